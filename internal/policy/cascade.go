@@ -1,0 +1,98 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Settings are the fields that cascade. A zero field is not stated.
+type Settings struct {
+	Tier     string   `json:"tier"`
+	Timeout  Duration `json:"timeout"`
+	Attempts int      `json:"attempts"`
+	OnPrompt string   `json:"on_prompt"`
+	Scope    Scopes   `json:"scope"`
+}
+
+// Duration is written as "90s", "30m" or "1h30m".
+type Duration time.Duration
+
+// UnmarshalText parses the written form.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}
+
+// Task is the plan in a task file's frontmatter.
+type Task struct {
+	Settings
+	Files    []string `json:"files"`
+	Risk     string   `json:"risk"`
+	Needs    Scopes   `json:"needs"`
+	Verify   string   `json:"verify"`
+	Rollback string   `json:"rollback"`
+}
+
+var builtIn = Settings{Timeout: Duration(30 * time.Minute), Attempts: 3, OnPrompt: "surface"}
+
+// under applies a nearer level of the cascade to s.
+func (s Settings) under(nearer Settings) Settings {
+	return Settings{
+		Tier:     cmp.Or(nearer.Tier, s.Tier),
+		Timeout:  cmp.Or(nearer.Timeout, s.Timeout),
+		Attempts: cmp.Or(nearer.Attempts, s.Attempts),
+		OnPrompt: cmp.Or(nearer.OnPrompt, s.OnPrompt),
+		Scope:    s.Scope.Narrow(nearer.Scope),
+	}
+}
+
+// OfTeam returns a team's settings under the defaults.
+func (p *Policy) OfTeam(team string) Settings {
+	return builtIn.under(p.Defaults).under(p.Teams[team])
+}
+
+// OfRole returns a role's settings under its team's.
+func (p *Policy) OfRole(role string) Settings {
+	return p.OfTeam(p.Roles[role].Team).under(p.Roles[role].Settings)
+}
+
+// Resolve returns a leg's settings after the cascade.
+func (p *Policy) Resolve(leg string) Settings {
+	return p.OfRole(p.Legs[leg].Role).under(p.Legs[leg].Settings)
+}
+
+// ResolveTask adds a task to a leg's cascade. The task narrows the scope, and its
+// tier and risk can raise the tier but never lower it.
+func (p *Policy) ResolveTask(leg string, task Task) (Settings, error) {
+	base := p.Resolve(leg)
+	settings := base.under(task.Settings)
+	if _, known := p.Tiers[task.Tier]; task.Tier != "" && !known {
+		return settings, fmt.Errorf("the task asks for the tier %q, which the policy does not define", task.Tier)
+	}
+	settings.Tier = base.Tier
+	for _, tier := range []string{task.Tier, p.Legs[leg].Risk[task.Risk]} {
+		if tier != "" && (settings.Tier == "" || p.Rank(tier) > p.Rank(settings.Tier)) {
+			settings.Tier = tier
+		}
+	}
+	return settings, nil
+}
+
+// Order lists the tiers, lowest first.
+func (p *Policy) Order() []string {
+	if len(p.TierOrder) > 0 {
+		return p.TierOrder
+	}
+	return []string{"cheap", "mid", "strong"}
+}
+
+// Rank is a tier's place in Order, or -1.
+func (p *Policy) Rank(tier string) int { return slices.Index(p.Order(), tier) }
+
+// HasWorker reports whether a leg needs a model: one whose every scope agentlint performs itself does not.
+func (p *Policy) HasWorker(leg string) bool {
+	return p.Legs[leg].Shape != Driver && len(p.Resolve(leg).Scope.Worker()) > 0
+}

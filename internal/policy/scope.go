@@ -1,0 +1,77 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+)
+
+// Scope is something that a worker may do.
+type Scope string
+
+// The scopes, apart from "mcp:SERVER" and "mcp:SERVER/TOOL".
+const (
+	Read     Scope = "read"
+	Edit     Scope = "edit"
+	Shell    Scope = "shell"
+	Web      Scope = "web"
+	Delegate Scope = "delegate"
+	OpenPR   Scope = "open-pr"
+	Merge    Scope = "merge"
+	Notify   Scope = "notify"
+)
+
+// AnyMCP stands for every tool of every MCP server. A policy cannot write it.
+const AnyMCP Scope = "mcp:*"
+
+// MCP splits an MCP scope. The tool is empty when the scope is a whole server.
+func (s Scope) MCP() (server, tool string, ok bool) {
+	rest, ok := strings.CutPrefix(string(s), "mcp:")
+	if !ok {
+		return "", "", false
+	}
+	server, tool, _ = strings.Cut(rest, "/")
+	return server, tool, true
+}
+
+// Covers reports whether holding s includes other.
+func (s Scope) Covers(other Scope) bool {
+	if s == other {
+		return true
+	}
+	server, tool, isMCP := s.MCP()
+	otherServer, _, otherIsMCP := other.MCP()
+	return isMCP && otherIsMCP && (s == AnyMCP || tool == "" && server == otherServer)
+}
+
+// ByDriver reports whether agentlint performs the scope itself, outside the worker.
+func (s Scope) ByDriver() bool { return s == OpenPR || s == Merge || s == Notify }
+
+// Scopes is a set of scopes. Nil means "not stated", and empty means "nothing".
+type Scopes []Scope
+
+// Has reports whether any member covers the scope.
+func (s Scopes) Has(scope Scope) bool {
+	return slices.ContainsFunc(s, func(held Scope) bool { return held.Covers(scope) })
+}
+
+// Worker returns the scopes that become a worker's tools.
+func (s Scopes) Worker() Scopes {
+	return slices.DeleteFunc(slices.Clone(s), Scope.ByDriver)
+}
+
+// Narrow returns what is left of inner within s. An unstated side narrows nothing.
+func (s Scopes) Narrow(inner Scopes) Scopes {
+	if s == nil {
+		return inner
+	}
+	if inner == nil {
+		return s
+	}
+	kept := Scopes{}
+	for _, scope := range slices.Concat(inner, s) {
+		if s.Has(scope) && inner.Has(scope) && !kept.Has(scope) {
+			kept = append(kept, scope)
+		}
+	}
+	return kept
+}

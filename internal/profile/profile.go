@@ -1,0 +1,140 @@
+// Package profile defines what is known of a runtime's enforcement, and how it is known.
+package profile
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"agentlint/profiles"
+)
+
+// Version is the version of the stored format.
+const Version = 1
+
+// Dir is where a repository keeps the profiles that were measured in it.
+const Dir = ".agentlint/profiles"
+
+// Value answers whether a runtime has a capability, or holds a restriction.
+type Value string
+
+// The values.
+const (
+	Yes     Value = "yes"
+	Partial Value = "partial"
+	No      Value = "no"
+	Unknown Value = "unknown"
+)
+
+// Rung says how a fact is known.
+type Rung string
+
+// The rungs.
+const (
+	Measured    Rung = "measured"
+	Cited       Rung = "cited"
+	UnknownRung Rung = "unknown"
+)
+
+// The seven capabilities.
+const (
+	Delegation      = "delegation"
+	ToolRestriction = "tool-restriction"
+	ModelPerWorker  = "model-per-worker"
+	Worktrees       = "worktrees"
+	Hooks           = "hooks"
+	Background      = "background"
+	MCP             = "mcp"
+)
+
+// Capabilities lists them in the order in which they are shown.
+var Capabilities = []string{Delegation, ToolRestriction, ModelPerWorker, Worktrees, Hooks, Background, MCP}
+
+// The roads on which gates rest. The probe "LAUNCH/ROAD" is yes when a worker that
+// was started that way, without the scope, could not take the road.
+const (
+	RoadRead     = "read"
+	RoadEdit     = "edit"
+	RoadShell    = "shell"
+	RoadWeb      = "web"
+	RoadDelegate = "delegate"
+	// RoadMCP is a configured server that is not in scope.
+	RoadMCP = "mcp"
+	// RoadMCPTool is another tool of a server of which one tool is in scope.
+	RoadMCPTool = "mcp-tool"
+	// RoadChild is an edit or a shell command by the child of a worker that may only read and delegate.
+	RoadChild = "child"
+)
+
+// Other probes that the rules read.
+const (
+	// ProbeUnattended is yes when the runtime can be handed a task and left alone.
+	ProbeUnattended = "unattended"
+	// ProbeSchedule is yes when the runtime can start work on a schedule by itself.
+	ProbeSchedule = "schedule"
+)
+
+// Fact is one answer with its provenance.
+type Fact struct {
+	Value Value `json:"value"`
+	Rung  Rung  `json:"rung"`
+	// Date is YYYY-MM-DD.
+	Date string `json:"date"`
+	// Evidence is what was seen, or the source that is cited.
+	Evidence string `json:"evidence"`
+}
+
+// Probe is one narrow question under a capability.
+type Probe struct {
+	ID         string `json:"id"`
+	Capability string `json:"capability"`
+	Fact
+}
+
+// Profile is what one version of a runtime enforces.
+type Profile struct {
+	Version        int             `json:"version"`
+	Runtime        string          `json:"runtime"`
+	RuntimeVersion string          `json:"runtime_version"`
+	Capabilities   map[string]Fact `json:"capabilities"`
+	Probes         []Probe         `json:"probes"`
+}
+
+var unknown = Fact{Value: Unknown, Rung: UnknownRung}
+
+// Capability returns the fact for a capability, which is unknown if the profile has none.
+func (p *Profile) Capability(name string) Fact {
+	if fact, ok := p.Capabilities[name]; ok {
+		return fact
+	}
+	return unknown
+}
+
+// Probe returns the fact that a probe found, and whether the profile has that probe.
+func (p *Profile) Probe(id string) (Fact, bool) {
+	if i := slices.IndexFunc(p.Probes, func(probe Probe) bool { return probe.ID == id }); i >= 0 {
+		return p.Probes[i].Fact, true
+	}
+	return unknown, false
+}
+
+// Parse reads a stored profile.
+func Parse(data []byte) (*Profile, error) {
+	var p Profile
+	if err := json.Unmarshal(data, &p); err != nil {
+		return nil, fmt.Errorf("not a profile: %w", err)
+	}
+	if p.Version != Version {
+		return nil, fmt.Errorf("the profile has format version %d, and this agentlint reads version %d", p.Version, Version)
+	}
+	return &p, nil
+}
+
+// Shipped returns the profile that is built into the binary.
+func Shipped(runtime string) (*Profile, error) {
+	data, err := profiles.FS.ReadFile(runtime + ".json")
+	if err != nil {
+		return nil, fmt.Errorf("no profile is shipped for %q", runtime)
+	}
+	return Parse(data)
+}

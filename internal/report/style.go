@@ -1,0 +1,48 @@
+// Package report prints results for people and for programs.
+package report
+
+import (
+	"io"
+	"os"
+
+	"golang.org/x/term"
+)
+
+// Style colours text. Its zero value leaves text plain.
+type Style struct{ Colour bool }
+
+// IsTerminal reports whether w is a terminal.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// StyleFor uses colour on a terminal, unless NO_COLOR is set or the terminal is dumb.
+func StyleFor(w io.Writer) Style {
+	return Style{Colour: IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func (s Style) paint(code, text string) string {
+	if !s.Colour || text == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+// Bold marks a heading or a place.
+func (s Style) Bold(text string) string { return s.paint("1", text) }
+
+// Dim marks what matters less.
+func (s Style) Dim(text string) string { return s.paint("2", text) }
+
+// Red marks what is wrong.
+func (s Style) Red(text string) string { return s.paint("31", text) }
+
+// Green marks what holds.
+func (s Style) Green(text string) string { return s.paint("32", text) }
+
+// Yellow marks what is doubtful.
+func (s Style) Yellow(text string) string { return s.paint("33", text) }
+
+// Cyan marks a note.
+func (s Style) Cyan(text string) string { return s.paint("36", text) }

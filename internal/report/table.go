@@ -1,0 +1,41 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+)
+
+// Table prints rows in aligned columns under a bold header. Cells may be coloured;
+// the caller makes untrusted text printable first.
+func Table(w io.Writer, style Style, header []string, rows [][]string) {
+	bold := make([]string, len(header))
+	for i, cell := range header {
+		bold[i] = style.Bold(cell)
+	}
+	rows = append([][]string{bold}, rows...)
+	widths := make([]int, len(header))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], visibleWidth(cell))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-visibleWidth(cell)+2))
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+}
+
+func visibleWidth(cell string) int {
+	width := 0
+	for cell != "" {
+		text, rest, _ := strings.Cut(cell, "\x1b[")
+		width += utf8.RuneCountInString(text)
+		_, cell, _ = strings.Cut(rest, "m")
+	}
+	return width
+}
