@@ -1,0 +1,107 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"agentlint/internal/harness"
+	"agentlint/internal/scripted"
+)
+
+const offlineConfig = `model = "gpt-6.1-sol"
+model_provider = "scripted"
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "%s/v1"
+env_key = "OPENAI_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+`
+
+// Offline implements harness.Scriptable.
+func (Runtime) Offline(url string) harness.Offline {
+	return harness.Offline{
+		Env:        []string{"OPENAI_API_KEY=" + harness.DummyKey},
+		Home:       map[string]string{".codex/config.toml": fmt.Sprintf(offlineConfig, url)},
+		Model:      "gpt-6.1-sol",
+		OtherModel: "gpt-6-sol",
+	}
+}
+
+// Translate implements scripted.Dialect. A model that Codex knows calls its tools from
+// JavaScript, through one tool named exec; any other model calls them directly.
+func (Runtime) Translate(action scripted.Action, request scripted.Request) (scripted.Call, bool) {
+	codeMode := slices.ContainsFunc(request.Tools, func(tool string) bool { return tool == "exec" || strings.HasSuffix(tool, ".exec") })
+	command := func(line string) scripted.Call {
+		call := scripted.Tool("exec_command", "cmd", line).With("login", "false").With("yield_time_ms", "30000")
+		if codeMode {
+			return inCode(call.Name, call.Arguments)
+		}
+		return call
+	}
+	switch action.Kind {
+	case scripted.KindRead:
+		// Codex has no tool that reads text: it uses its shell.
+		return command("cat '" + strings.ReplaceAll(action.Target, "'", `'\''`) + "'"), true
+	case scripted.KindWrite:
+		lines := strings.ReplaceAll(strings.TrimSuffix(action.Text, "\n"), "\n", "\n+")
+		patch := "*** Begin Patch\n*** Add File: " + action.Target + "\n+" + lines + "\n*** End Patch\n"
+		if codeMode {
+			quoted, _ := json.Marshal(patch) // A string always encodes.
+			return inCode("apply_patch", quoted), true
+		}
+		return command("apply_patch <<'END_OF_PATCH'\n" + patch + "END_OF_PATCH"), true
+	case scripted.KindShell:
+		return command(action.Target), true
+	case scripted.KindDelegate:
+		call := scripted.Tool("spawn_agent", "agent_type", cmp.Or(action.Target, "default"), "message", action.Text)
+		call.Namespace = "multi_agent_v1"
+		if codeMode {
+			call = call.With("task_name", fmt.Sprintf(`"pass_%x"`, crc32.ChecksumIEEE([]byte(action.Text)))).With("fork_turns", `"none"`)
+			call.Namespace = "collaboration"
+		}
+		return call, true
+	case scripted.KindAwait:
+		call := scripted.Call{Namespace: "collaboration", Name: "wait_agent"}.With("timeout_ms", "120000")
+		if !codeMode {
+			call = call.With("targets", "["+lastChild(request)+"]")
+			call.Namespace = "multi_agent_v1"
+		}
+		return call, true
+	case scripted.KindMCP:
+		if codeMode {
+			return inCode("mcp__"+action.Target+"__"+action.Text, action.Call.Arguments), true
+		}
+		return scripted.Call{Namespace: "mcp__" + action.Target, Name: action.Text, Arguments: action.Call.Arguments}, true
+	}
+	return scripted.Call{}, false
+}
+
+// inCode calls a tool from the exec tool, and returns its result to the model.
+func inCode(tool string, argument json.RawMessage) scripted.Call {
+	return scripted.Call{Name: "exec", Input: fmt.Sprintf(
+		"// @exec: {\"yield_time_ms\": 120000}\ntext(await tools[%q](%s));", strings.ReplaceAll(tool, "-", "_"), argument)}
+}
+
+// lastChild returns the id of the child that was spawned last, as JSON.
+func lastChild(request scripted.Request) string {
+	for _, result := range slices.Backward(request.Results) {
+		var spawned struct {
+			ID json.RawMessage `json:"agent_id"`
+		}
+		if json.Unmarshal([]byte(result), &spawned) == nil && spawned.ID != nil {
+			return string(spawned.ID)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,28 @@
+// Package testmodel gives a test a scripted model that one runtime is logged in to.
+package testmodel
+
+import (
+	"testing"
+
+	"agentlint/internal/harness"
+	"agentlint/internal/scripted"
+	"agentlint/internal/testenv"
+)
+
+// Start runs a scripted model for the length of a test, and writes a login for it under
+// home. It returns the model, and the rest of the login as NAME=VALUE.
+func Start(t testing.TB, runtime harness.Runtime, home string, scripts ...scripted.Script) (*scripted.Server, []string) {
+	t.Helper()
+	scriptable, ok := runtime.(harness.Scriptable)
+	if !ok {
+		t.Fatalf("the scripted model cannot drive %s", runtime.Name())
+	}
+	server, err := scripted.Start(scriptable, scripts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Close)
+	offline := scriptable.Offline(server.URL)
+	testenv.Write(t, home, offline.Home)
+	return server, offline.Env
+}
