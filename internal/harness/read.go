@@ -1,0 +1,160 @@
+package harness
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/policy"
+	"agentlint/internal/source"
+)
+
+// Reader is the facet of a runtime whose files agentlint can judge.
+type Reader interface {
+	Runtime
+	// Places lists where the runtime looks for files in a project.
+	Places() []Place
+	// Read says what the runtime makes of a file.
+	Read(*Document) *Reading
+	// Scope is what a call of the tool amounts to; it is empty for a tool that needs none, or is not known.
+	Scope(tool string) policy.Scope
+}
+
+// Collector is the facet of a runtime whose files are also published outside its folders.
+type Collector interface {
+	Reader
+	// Claims reports whether a Markdown file in no runtime's folder is one of this runtime's, and of what kind.
+	Claims(path string, front source.Front) (Kind, bool)
+}
+
+// Kind is what a file is for.
+type Kind string
+
+// The kinds.
+const (
+	Skill        Kind = "skill"
+	Agent        Kind = "agent"
+	SlashCommand Kind = "command"
+	Instructions Kind = "instructions"
+	Settings     Kind = "settings"
+	HookFile     Kind = "hooks"
+	MCPFile      Kind = "mcp"
+	Plugin       Kind = "plugin"
+	Marketplace  Kind = "marketplace"
+	Workflow     Kind = "workflow"
+	Handoff      Kind = "prompt"
+	Task         Kind = "task"
+)
+
+// Place is where files of one kind are looked for.
+type Place struct {
+	// Glob is relative to a project's or a plugin's folder.
+	Glob string
+	Kind Kind
+	// Guest marks a folder that the runtime reads and does not own. It judges
+	// the files there only when the policy lists it.
+	Guest bool
+}
+
+// Bundle is a plugin: a folder with places of its own.
+type Bundle struct {
+	Root, Name string
+	Places     []Place
+}
+
+// Document is a parsed file, in one of the places where it is found.
+type Document struct {
+	*source.File
+	Placement
+	// Front is set for Markdown, and Liberties for JSON.
+	Front     source.Front
+	Liberties []source.Liberty
+	// Data is the frontmatter or the whole file. It is nil where there is none, or Err says why.
+	Data *source.Node
+	Err  *source.SyntaxError
+}
+
+// Placement is how a file was found.
+type Placement struct {
+	Kind Kind
+	// As is the path at which it was found, which differs from its own behind a symbolic link.
+	As string
+	// Base is the folder of its project or plugin, "." for the root.
+	Base string
+	// Plugin is the name of its plugin, if it is in one.
+	Plugin string
+	// Loose marks a file in a collection, which no runtime loads from where it is.
+	Loose bool
+}
+
+// Road is one way in which a worker gets a scope.
+type Road struct {
+	Scope policy.Scope
+	// Via is a clause that names the declaration: `"Bash(git diff:*)" grants all of Bash`.
+	Via string
+	Pos diag.Pos
+	// Indirect marks a scope that the file does not ask for, but that its tools can be turned to.
+	Indirect bool
+	// BySkill marks a road that is open only if some skill is Active.
+	BySkill bool
+}
+
+// ModelUse is a model that is named as a setting.
+type ModelUse struct {
+	Name string
+	Pos  diag.Pos
+	// Custom is set where the file also chooses a provider, whose names agentlint cannot know.
+	Custom bool
+	// Fallback marks one of a list, of which the runtime takes the first that it has.
+	Fallback bool
+}
+
+// Reference names a skill or an agent that must exist.
+type Reference struct {
+	Kind Kind
+	Name string
+	Pos  diag.Pos
+}
+
+// PathUse is a path in a manifest that must exist.
+type PathUse struct {
+	// Path is relative to the root.
+	Path string
+	Node *source.Node
+}
+
+// Hook is a handler that runs a command.
+type Hook struct {
+	Event, Command string
+	// Args, if not nil, are passed to Command with no shell between.
+	Args []string
+	Pos  diag.Pos
+	// Dir is where it runs, if that is in the repository, and Vars are the variables that name its folders.
+	Dir  string
+	Vars map[string]string
+	// Guards is set for an event at which exit 2 stops a tool call or a turn's end.
+	Guards bool
+	// FailsOpen is set if a guard that exits 1 lets the tool call run.
+	FailsOpen bool
+	// Dead is set if the event or the matcher means that it never fires.
+	Dead bool
+}
+
+// Want is what a policy asks of a leg's agent file.
+type Want struct {
+	Scope    policy.Scopes
+	Choice   policy.Choice
+	Skills   []string
+	Worktree bool
+}
+
+// Key is a key of an agent file that the policy owns.
+type Key struct {
+	Name string
+	// Value is one line in the file's own syntax. If it is empty the key must be absent.
+	Value string
+}
+
+// Owner is the facet of a runtime whose agent files can be derived from a policy.
+type Owner interface {
+	Reader
+	// AgentKeys returns the keys that the policy owns, with the values that it wants.
+	AgentKeys(Want) []Key
+}

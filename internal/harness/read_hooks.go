@@ -1,0 +1,113 @@
+package harness
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/source"
+)
+
+// HookRules is a runtime's dialect of {Event: [{matcher, hooks: [handler]}]}.
+type HookRules struct {
+	Events []string
+	// ToolEvents are those whose matcher is tested against a tool's name, and Guards those that can refuse.
+	ToolEvents, Guards []string
+	// Tools are the names that a matcher can meet.
+	Tools []string
+	Dir   string
+	Vars  map[string]string
+}
+
+// ReadHooks records the command handlers of a hooks map, and reports those that cannot fire.
+func (r *Reading) ReadHooks(hooks *source.Node, rules HookRules) {
+	for _, event := range hooks.Entries() {
+		if !event.Value.Is(source.List) {
+			continue
+		}
+		known := r.KnownEvent(event, rules.Events)
+		for _, group := range event.Value.Items {
+			live := !slices.Contains(rules.ToolEvents, event.Key) || r.canMatch(group.Get("matcher"), rules.Tools)
+			for _, handler := range group.Get("hooks").Elements() {
+				command := handler.Get("command")
+				if command.Str() == "" {
+					continue
+				}
+				hook := Hook{Event: event.Key, Command: command.Text, Pos: command.Pos, Dir: rules.Dir, Vars: rules.Vars, Dead: !known || !live}
+				hook.Guards = slices.Contains(rules.Guards, event.Key) && !handler.Get("async").True()
+				hook.FailsOpen = hook.Guards && slices.Contains(rules.ToolEvents, event.Key) && handler.Get("onFailure").Str() != "block"
+				if handler.Has("args") {
+					hook.Args = []string{}
+				}
+				for _, arg := range handler.Get("args").Strings() {
+					hook.Args = append(hook.Args, arg.Text)
+				}
+				r.Hooks = append(r.Hooks, hook)
+			}
+		}
+	}
+}
+
+// KnownEvent reports an event that the runtime lacks. One that resembles none may be newer than agentlint.
+func (r *Reading) KnownEvent(event source.Field, events []string) bool {
+	if slices.Contains(events, event.Key) {
+		return true
+	}
+	if meant, ok := diag.Nearest(event.Key, events); ok {
+		finding := diag.At(r.Doc.Find(event.Pos, event.Key), "%q is not a hook event of %s, so its hooks never run; rename it to %q", event.Key, r.Host, meant)
+		r.Report(DeadHook, finding.Replacing(event.Key, meant))
+		return false
+	}
+	severity := diag.Note
+	if strings.ContainsAny(event.Key, "-_ :") || event.Key == "" || isLower(event.Key[0]) != isLower(events[0][0]) {
+		severity = diag.Error
+	}
+	r.Report(DeadHook, diag.At(event.Pos, "%q is not a known hook event of %s, so its hooks never run unless it is newer than agentlint; use an event such as %q",
+		event.Key, r.Host, events[0]).As(severity))
+	return false
+}
+
+func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
+
+// canMatch reports a matcher that no tool's name can meet.
+func (r *Reading) canMatch(matcher *source.Node, tools []string) bool {
+	text := matcher.Str()
+	if text == "" || text == "*" || tools == nil || strings.Contains(text, "mcp_") {
+		return true
+	}
+	if !strings.ContainsAny(text, `()[]{}.*+?^$\=:"`) {
+		return r.namesMatch(matcher, tools)
+	}
+	// JavaScript has syntax that Go lacks, so only a pattern that Go compiles is tried.
+	if pattern, err := regexp.Compile(text); err == nil && slices.ContainsFunc(tools, pattern.MatchString) {
+		return true
+	}
+	name, _, _ := strings.Cut(text, "(")
+	switch {
+	case slices.Contains(tools, name) && !strings.HasPrefix(text, name+"(?"), strings.HasPrefix(text, name+":") && slices.Contains(tools, name):
+		r.Report(DeadHook, diag.At(matcher.Pos, "the matcher %q is written like a permission rule, but %s tests it against the bare tool name, so the hook never runs; write %q and test the input in the hook", text, r.Host, name))
+	case strings.Contains(text, "==") && !strings.Contains(text, "|"), strings.HasPrefix(text, "*."):
+		r.Report(DeadHook, diag.At(matcher.Pos, "the matcher %q cannot match a tool's name, which is all that %s tests it against, so the hook never runs; name the tools, and test the input in the hook", text, r.Host))
+	default:
+		return true
+	}
+	return false
+}
+
+func (r *Reading) namesMatch(matcher *source.Node, tools []string) bool {
+	words := r.Doc.Words(matcher, "|,")
+	dead := 0
+	for _, word := range words {
+		if slices.Contains(tools, word.Text) {
+			continue
+		}
+		meant, ok := diag.Within(word.Text, tools, 1)
+		if !ok || slices.ContainsFunc(words, func(other Word) bool { return other.Text == meant }) {
+			continue
+		}
+		dead++
+		r.Report(DeadHook, diag.At(word.Pos, "%s has no tool %q, and a matcher must be exact, so the hook never runs for it; write %q", r.Host, word.Text, meant).Replacing(word.Text, meant))
+	}
+	return dead < len(words)
+}

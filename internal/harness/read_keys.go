@@ -1,0 +1,139 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/policy"
+	"agentlint/internal/source"
+)
+
+// ownWords are keys that teams add on purpose, although each is one letter from a real key.
+var ownWords = []string{"agents", "models", "mode", "modes", "path", "skill", "colors", "names", "contexts", "targets", "descriptions", "licence", "books", "docs"}
+
+// NearMisses reports the keys of open frontmatter that misspell a real key which is absent.
+// Misspelling one of limits loses a restriction, and is an error.
+func (r *Reading) NearMisses(data *source.Node, keys []string, limits ...string) {
+	for _, field := range data.Entries() {
+		if slices.Contains(keys, field.Key) || slices.Contains(ownWords, field.Key) {
+			continue
+		}
+		edits := 1
+		if len(field.Key) > 12 {
+			edits = 2
+		}
+		meant, ok := diag.Within(field.Key, keys, edits)
+		if !ok || data.Has(meant) || diag.Fold(field.Key)[0] != meant[0] {
+			continue
+		}
+		severity := diag.Warning
+		if slices.Contains(limits, meant) {
+			severity = diag.Error
+		}
+		r.Report(IgnoredKey, diag.At(field.Pos, "%q is not a key of this %s, so %s ignores it; rename it to %q",
+			field.Key, r.Doc.Kind, r.Host, meant).As(severity).Replacing(field.Key, meant))
+	}
+}
+
+// Word is one entry of a list that is written as text or as YAML.
+type Word struct {
+	Text string
+	Pos  diag.Pos
+}
+
+// Words splits a list of names at any of the separators, outside parentheses.
+func (d *Document) Words(value *source.Node, separators string) []Word {
+	const most = 2000
+	var words []Word
+	for _, item := range value.Strings() {
+		at, depth, start := item.Pos, 0, 0
+		for i, c := range item.Text + separators[:1] {
+			switch {
+			case len(words) == most:
+				return words
+			case c == '(':
+				depth++
+			case c == ')' && depth > 0:
+				depth--
+			case i == len(item.Text) || depth == 0 && strings.ContainsRune(separators, c):
+				if text := strings.TrimSpace(item.Text[start:i]); text != "" {
+					at = d.Find(at, text)
+					words = append(words, Word{Text: text, Pos: at})
+					at.Column++
+				}
+				start = i + 1
+			}
+		}
+	}
+	return words
+}
+
+// Tool is a built-in tool with the scope that it gives, if any.
+type Tool struct {
+	Name  string
+	Scope policy.Scope
+}
+
+// Toolbox is a runtime's built-in tools.
+type Toolbox []Tool
+
+// Find returns the tool with that name.
+func (t Toolbox) Find(name string) (Tool, bool) {
+	if i := slices.IndexFunc(t, func(tool Tool) bool { return tool.Name == name }); i >= 0 {
+		return t[i], true
+	}
+	return Tool{}, false
+}
+
+// Names lists the tools.
+func (t Toolbox) Names() []string {
+	names := make([]string, len(t))
+	for i, tool := range t {
+		names[i] = tool.Name
+	}
+	return names
+}
+
+// MCPScope makes the scope of a server's tool. An empty or starred part means all.
+func MCPScope(server, tool string) policy.Scope {
+	switch {
+	case server == "" || strings.Contains(server, "*"):
+		return policy.AnyMCP
+	case tool == "" || strings.Contains(tool, "*"):
+		return policy.Scope("mcp:" + server)
+	}
+	return policy.Scope("mcp:" + server + "/" + tool)
+}
+
+// ToolNames spells scopes as a runtime's tools: built-in ones from a table, and MCP ones by a function.
+func ToolNames(scopes policy.Scopes, builtIn map[policy.Scope][]string, mcp func(server, tool string) string) []string {
+	var names []string
+	for _, scope := range scopes {
+		if server, tool, ok := scope.MCP(); ok {
+			names = append(names, mcp(server, tool))
+		}
+		names = append(names, builtIn[scope]...)
+	}
+	return names
+}
+
+// YAMLList writes names as a one-line YAML list.
+func YAMLList(names []string) string {
+	items := make([]string, len(names))
+	for i, name := range names {
+		items[i] = YAMLText(name)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// YAMLText writes a name as a YAML string, in quotes only if it needs them.
+func YAMLText(name string) string {
+	if name == "" {
+		return ""
+	}
+	if list, _ := source.ParseYAML(&source.File{Text: "[" + name + "]"}); len(list.Elements()) == 1 && list.Items[0].Str() == name {
+		return name
+	}
+	return string((&source.Node{Kind: source.String, Text: name}).JSON())
+}

@@ -1,0 +1,46 @@
+package harness
+
+import (
+	"cmp"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/source"
+)
+
+// ReadServer records an MCP entry whose keys are the usual ones, and reports one that names nothing to start.
+// urlKeys are the keys that may hold its address.
+func (r *Reading) ReadServer(entry source.Field, urlKeys ...string) {
+	value := entry.Value
+	server := Server{Name: entry.Key, Type: value.Get("type").Str(), Env: textMap(value.Get("env")), Headers: textMap(value.Get("headers"))}
+	var words []string
+	for _, word := range append(value.Get("command").Strings(), value.Get("args").Strings()...) {
+		words = append(words, word.Text)
+	}
+	for _, key := range urlKeys {
+		server.URL = cmp.Or(server.URL, value.Get(key).Str())
+	}
+	switch {
+	case value.Has("command") && len(words) > 0:
+		server.Type, server.Command, server.Args = "stdio", words[0], words[1:]
+	case server.URL == "":
+		r.Report(InvalidSettings, diag.At(entry.Pos, `the MCP server %q has neither "command" nor %q, so %s drops it; add one`, entry.Key, urlKeys[0], r.Host))
+		return
+	case server.Type != "sse" && server.Type != "ws":
+		server.Type = "http"
+	}
+	if environment := value.Get("environment"); environment != nil {
+		server.Env = textMap(environment)
+	}
+	r.Servers = append(r.Servers, server)
+}
+
+func textMap(value *source.Node) map[string]string {
+	if !value.Is(source.Map) {
+		return nil
+	}
+	texts := map[string]string{}
+	for _, field := range value.Fields {
+		texts[field.Key] = field.Value.Text
+	}
+	return texts
+}

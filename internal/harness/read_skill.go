@@ -1,0 +1,59 @@
+package harness
+
+import (
+	"path"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"agentlint/cue"
+	"agentlint/internal/diag"
+	"agentlint/internal/source"
+)
+
+// SkillFile is the name by which runtimes find a skill.
+const SkillFile = "SKILL.md"
+
+// SharedSkills is the skills folder that is no one runtime's.
+const SharedSkills = ".agents/skills"
+
+// Skills is the place of the skills in a folder.
+func Skills(folder string, guest bool) Place {
+	return Place{Glob: path.Join(folder, "**", SkillFile), Kind: Skill, Guest: guest}
+}
+
+// ReadSkill reads a skill by the Agent Skills format alone. The runtime is nil if it is no one's.
+func ReadSkill(runtime Runtime, doc *Document) *Reading {
+	r := &Reading{Doc: doc, Host: "a runtime"}
+	if runtime != nil {
+		r = NewReading(runtime, doc)
+	}
+	data := r.Frontmatter(Loader{Without: r.Host + " does not load the skill", Lenient: true, LenientCRLF: true, LastWins: true})
+	r.Named(data.Get("name"), doc.Folder())
+	if data != nil {
+		r.SkillLimits(data)
+		r.NearMisses(data, []string{"name", "description", "compatibility", "metadata", "allowed-tools"})
+	}
+	return r
+}
+
+// SkillLimits holds frontmatter to the Agent Skills format, whose faults are warnings.
+func (r *Reading) SkillLimits(data *source.Node) {
+	const effect = "runtimes that hold to the Agent Skills format may refuse the skill"
+	format := Format{Schema: cue.Skill, Definition: "#Skill", Rule: BadValue, Effect: effect, Severity: diag.Warning}
+	before := len(r.Faults)
+	r.Validate(format, data)
+	name, folder := data.Get("name"), r.Doc.Folder()
+	for _, fault := range r.Faults[before:] {
+		if name != nil && fault.Pos == name.Pos {
+			return
+		}
+	}
+	// A skill at the top of a repository or a plugin is installed under a folder of any name.
+	if name.Str() == "" || path.Dir(r.Doc.As) == r.Doc.Base || strings.Contains(folder, "template") {
+		return
+	}
+	if norm.NFKC.String(strings.TrimSpace(name.Text)) != norm.NFKC.String(folder) {
+		r.Report(BadValue, diag.At(name.Pos, "the name %q differs from its folder %q, so %s; rename one of them", name.Text, folder, effect).As(diag.Warning))
+	}
+}

@@ -1,0 +1,210 @@
+package harness
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/policy"
+	"agentlint/internal/schema"
+	"agentlint/internal/source"
+)
+
+// The rules under which a runtime reports what only it knows.
+const (
+	BadValue        = "schema"
+	IgnoredKey      = "ignored-key"
+	UnknownTool     = "unknown-tool"
+	ScopeLeak       = "scope-leak"
+	InvalidSettings = "invalid-settings"
+	InvalidPlugin   = "invalid-plugin"
+	DeadHook        = "dead-hook"
+)
+
+// Reading is what one runtime makes of one file.
+type Reading struct {
+	Doc *Document
+	// Runtime is an id, and Host its name in a sentence. A skill that is no one runtime's has no id.
+	Runtime, Host string
+	Loader        Loader
+	// Dropped is set if the runtime does not load the file, or loads none of what it declares.
+	Dropped bool
+
+	// Name is what a skill or an agent is called.
+	Name    string
+	NamePos diag.Pos
+	// Grant lists all that an agent can do, and Needs what a skill asks for.
+	Grant, Needs []Road
+	// Unlimited is set if this kind of agent file has no way to limit tools.
+	Unlimited bool
+	// Active marks a skill that the model can invoke and that starts an agent or runs a command by itself.
+	Active bool
+	// Effort and Worktree are an agent's own settings.
+	Effort   string
+	Worktree bool
+
+	Models     []ModelUse
+	References []Reference
+	Hooks      []Hook
+	// HooksOff is set by settings that turn every hook off.
+	HooksOff bool
+	Servers  []Server
+	Bundles  []Bundle
+	Paths    []PathUse
+	Faults   []diag.Finding
+}
+
+// Loader is how a runtime treats frontmatter that is not as it should be.
+type Loader struct {
+	// Without says what becomes of a file whose frontmatter is lost.
+	Without string
+	// Optional is set if a file needs none.
+	Optional bool
+	// Lenient is set if values that need quotes are read anyway, and LenientCRLF if that holds with Windows line ends.
+	Lenient, LenientCRLF bool
+	// LastWins is set if a repeated key is read, not refused.
+	LastWins bool
+	// NoBOM is set if a byte order mark hides the frontmatter.
+	NoBOM bool
+	// CutsAtDashes is set if the block ends at any "---", even within a line.
+	CutsAtDashes bool
+}
+
+// NewReading starts a runtime's reading of a file.
+func NewReading(runtime Runtime, doc *Document) *Reading {
+	return &Reading{Doc: doc, Runtime: runtime.ID(), Host: runtime.Name()}
+}
+
+// Report records a fault under a rule.
+func (r *Reading) Report(rule string, finding diag.Finding) {
+	finding.Rule = rule
+	r.Faults = append(r.Faults, finding)
+}
+
+// Frontmatter returns what a loader gets from the file, which is nil if it gets nothing.
+func (r *Reading) Frontmatter(loader Loader) *source.Node {
+	r.Loader = loader
+	doc := r.Doc
+	lost := doc.Data == nil || doc.Encoding == source.UTF16 || doc.Encoding == source.UTF8BOM && loader.NoBOM ||
+		doc.Front.State == source.LenientFront && !r.Forgives() || !loader.LastWins && len(doc.Data.Repeated) > 0
+	if lost {
+		r.Dropped = !loader.Optional
+		return nil
+	}
+	return doc.Data
+}
+
+// Forgives reports whether the loader reads this file's frontmatter although it is not strict YAML.
+func (r *Reading) Forgives() bool {
+	crlf := strings.Contains(r.Doc.Text[:r.Doc.Front.End], "\r\n")
+	return r.Loader.Lenient && (r.Loader.LenientCRLF || !crlf || len(r.Doc.Front.Unquoted) == 0)
+}
+
+// Format is a definition in a schema, with what a runtime does about a value that breaks it.
+type Format struct {
+	Schema, Definition string
+	// Rule is BadValue, InvalidSettings or InvalidPlugin.
+	Rule string
+	// Effect is a clause that follows "so". With Fatal, the whole file is dropped.
+	Effect   string
+	Fatal    bool
+	Severity diag.Severity
+}
+
+// Validate holds a value to a format, and reports whether it passed.
+func (r *Reading) Validate(format Format, value *source.Node) bool {
+	problems := schema.For(format.Schema).Validate(format.Definition, value)
+	for _, problem := range problems {
+		effect, severity := format.Effect, format.Severity
+		if problem.Severity != "" {
+			effect, severity = r.Host+" ignores it", problem.Severity
+		} else if format.Fatal {
+			r.Dropped = true
+		}
+		rule := format.Rule
+		if problem.Kind == schema.Unknown && rule == BadValue {
+			rule = IgnoredKey
+		}
+		r.Report(rule, diag.At(problem.Pos, "%s, so %s%s", problem.Cause(), effect, problem.Advice()).As(severity))
+	}
+	return len(problems) == 0
+}
+
+// Config returns a JSON or TOML file's data, or reports why the runtime gets none.
+// comments says whether the runtime allows them in JSON, and commas trailing commas.
+func (r *Reading) Config(rule string, comments, commas bool) *source.Node {
+	doc := r.Doc
+	language := strings.ToUpper(strings.TrimPrefix(path.Ext(doc.As), "."))
+	if r.Dropped = doc.Data == nil || doc.Encoding == source.UTF16; r.Dropped {
+		if doc.Err != nil && !doc.Err.Limit {
+			r.Report(rule, diag.At(doc.Err.Pos, "this is not valid %s: %s, so %s uses nothing in the file; mend the syntax", language, doc.Err.Message, r.Host))
+		}
+		return nil
+	}
+	for _, liberty := range doc.Liberties {
+		if liberty.Comma && commas || !liberty.Comma && comments {
+			continue
+		}
+		finding := diag.At(liberty.Pos, "%s is not valid JSON, so %s uses nothing in the file; remove it", liberty.Name(), r.Host)
+		if liberty.Comma {
+			finding = finding.Replacing(",", "")
+		}
+		r.Report(rule, finding)
+		if r.Dropped = true; !liberty.Comma {
+			break
+		}
+	}
+	doc.Data.Walk(func(node *source.Node) {
+		for _, field := range node.Repeated {
+			if !slices.Contains([]string{"//", "_comment", "$comment", "comment"}, field.Key) {
+				r.Report(rule, diag.At(field.Pos, "%q stands twice, so %s drops the earlier value; merge the two", field.Key, r.Host))
+			}
+		}
+	})
+	return doc.Data
+}
+
+// Named takes the name from a value, or else from the fallback.
+func (r *Reading) Named(name *source.Node, fallback string) {
+	r.Name, r.NamePos = fallback, r.Doc.Start()
+	if text := strings.TrimSpace(name.Str()); text != "" {
+		r.Name, r.NamePos = text, name.Pos
+	}
+}
+
+// UseModels records each string of a value as a model setting.
+func (r *Reading) UseModels(value *source.Node, custom bool) {
+	names := value.Strings()
+	for _, name := range names {
+		if name.Text != "" {
+			r.Models = append(r.Models, ModelUse{Name: name.Text, Pos: r.Doc.Find(name.Pos, name.Text), Custom: custom, Fallback: len(names) > 1})
+		}
+	}
+}
+
+// Allow records that an agent has a scope.
+func (r *Reading) Allow(scope policy.Scope, pos diag.Pos, via string) {
+	if scope != "" {
+		r.Grant = append(r.Grant, Road{Scope: scope, Pos: pos, Via: via})
+	}
+}
+
+// AllScopes is what an agent has when nothing limits it.
+var AllScopes = policy.Scopes{policy.Read, policy.Edit, policy.Shell, policy.Web, policy.Delegate, policy.AnyMCP}
+
+// AllowAll records that nothing limits an agent.
+func (r *Reading) AllowAll(pos diag.Pos, via string) {
+	for _, scope := range AllScopes {
+		r.Allow(scope, pos, via)
+	}
+}
+
+// Stem is the name of the file without its ending.
+func (d *Document) Stem() string {
+	name := path.Base(d.As)
+	return strings.TrimSuffix(name, path.Ext(name))
+}
+
+// Folder is the name of the folder that the file is in.
+func (d *Document) Folder() string { return path.Base(path.Dir(d.As)) }

@@ -1,0 +1,157 @@
+// Package source turns the bytes of users' files into text and trees that know their positions.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"agentlint/internal/diag"
+)
+
+// The limits on what is read.
+const (
+	MaxSize  = 4 << 20
+	MaxDepth = 100
+	// MaxValues bounds a tree, with its YAML aliases expanded.
+	MaxValues = 200_000
+)
+
+// ErrTooLarge is the cause given for a file over MaxSize.
+var ErrTooLarge = fmt.Errorf("the file is over the limit of %d MB", MaxSize>>20)
+
+// BOM is the byte order mark in UTF-8.
+const BOM = "\ufeff"
+
+// Encoding is how a file's text was stored.
+type Encoding string
+
+// The encodings. Runtimes read only the first two.
+const (
+	UTF8    Encoding = "UTF-8"
+	UTF8BOM Encoding = "UTF-8 with a byte order mark"
+	UTF16   Encoding = "UTF-16"
+	// Legacy is text with bytes that are not UTF-8; each stands as U+FFFD.
+	Legacy Encoding = "a legacy encoding"
+)
+
+// File is a text file. Line ends are as they were stored.
+type File struct {
+	Path     string
+	Text     string
+	Encoding Encoding
+
+	indexOnce sync.Once
+	starts    []int
+}
+
+// Decode makes a File of stored bytes, or says why they are not text.
+func Decode(path, data string) (*File, error) {
+	if len(data) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	file := &File{Path: path, Text: data, Encoding: UTF8}
+	switch {
+	case strings.HasPrefix(data, "\xff\xfe"), strings.HasPrefix(data, "\xfe\xff"):
+		text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(data)
+		if err != nil {
+			return nil, fmt.Errorf("the file is not valid UTF-16: %w", err)
+		}
+		file.Text, file.Encoding = text, UTF16
+	case strings.HasPrefix(data, BOM):
+		file.Text, file.Encoding = data[len(BOM):], UTF8BOM
+	}
+	if strings.IndexByte(file.Text, 0) >= 0 {
+		return nil, errors.New("the file holds NUL bytes, so it is binary or UTF-16, not UTF-8 text")
+	}
+	if !utf8.ValidString(file.Text) {
+		file.Text, file.Encoding = strings.ToValidUTF8(file.Text, "\ufffd"), Legacy
+	}
+	return file, nil
+}
+
+func (f *File) lineStarts() []int {
+	f.indexOnce.Do(func() {
+		f.starts = make([]int, 1, strings.Count(f.Text, "\n")+1)
+		for at := 0; ; {
+			next := strings.IndexByte(f.Text[at:], '\n')
+			if next < 0 {
+				return
+			}
+			at += next + 1
+			f.starts = append(f.starts, at)
+		}
+	})
+	return f.starts
+}
+
+// Start is the position of the file's first character.
+func (f *File) Start() diag.Pos { return diag.Start(f.Path) }
+
+// Pos returns the position of a byte offset in Text.
+func (f *File) Pos(offset int) diag.Pos {
+	offset = min(max(offset, 0), len(f.Text))
+	starts := f.lineStarts()
+	line := sort.SearchInts(starts, offset+1)
+	return diag.Pos{Path: f.Path, Line: line, Column: utf8.RuneCountInString(f.Text[starts[line-1]:offset]) + 1}
+}
+
+// Offset is the inverse of Pos.
+func (f *File) Offset(pos diag.Pos) int {
+	starts := f.lineStarts()
+	if pos.Line > len(starts) {
+		return len(f.Text)
+	}
+	offset := starts[max(pos.Line, 1)-1]
+	for column := 1; column < pos.Column && offset < len(f.Text); column++ {
+		_, size := utf8.DecodeRuneInString(f.Text[offset:])
+		offset += size
+	}
+	return offset
+}
+
+// Line returns a line without its end, or nothing if there is no such line.
+func (f *File) Line(number int) string {
+	starts := f.lineStarts()
+	if number < 1 || number > len(starts) {
+		return ""
+	}
+	line, _, _ := strings.Cut(f.Text[starts[number-1]:], "\n")
+	return strings.TrimSuffix(line, "\r")
+}
+
+// Find returns where text next stands, at or after a position; failing that, the position itself.
+func (f *File) Find(from diag.Pos, text string) diag.Pos {
+	const reach = 16 << 10
+	start := f.Offset(from)
+	if i := strings.Index(f.Text[start:min(start+reach, len(f.Text))], text); i >= 0 {
+		return f.Pos(start + i)
+	}
+	return from
+}
+
+// SyntaxError is a place where a file breaks its format, or one of the limits.
+type SyntaxError struct {
+	Pos     diag.Pos
+	Message string
+	// Limit is set when the file may be valid, but is past what agentlint reads.
+	Limit bool
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %s", e.Pos.Path, e.Pos.Line, e.Pos.Column, e.Message)
+}
+
+// TooDeep is the error for nesting past MaxDepth.
+func TooDeep(pos diag.Pos) *SyntaxError {
+	return &SyntaxError{Pos: pos, Limit: true, Message: fmt.Sprintf("it is nested deeper than the limit of %d levels", MaxDepth)}
+}
+
+func tooMany(pos diag.Pos) *SyntaxError {
+	return &SyntaxError{Pos: pos, Limit: true, Message: fmt.Sprintf("it holds, or its aliases multiply to, more than the limit of %d values", MaxValues)}
+}
