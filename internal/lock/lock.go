@@ -1,0 +1,103 @@
+// Package lock defines agentlint.lock: what the agents' set-up was when someone last gave a reason for it.
+package lock
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Version is the version of the stored format.
+const Version = 1
+
+// FileName is the lock's name, in the root.
+const FileName = "agentlint.lock"
+
+// The classes of a fingerprint.
+const (
+	Skills   = "skills"
+	Agents   = "agents"
+	Plugins  = "plugins"
+	Hooks    = "hooks"
+	Settings = "settings"
+	MCP      = "mcp"
+	// Harness maps each runtime to the version that its profile describes.
+	Harness = "harness"
+)
+
+// Fingerprint maps each class to its files, and each file to a digest.
+type Fingerprint map[string]map[string]string
+
+// Set records one entry.
+func (f Fingerprint) Set(class, name, digest string) {
+	if f[class] == nil {
+		f[class] = map[string]string{}
+	}
+	f[class][name] = digest
+}
+
+// Lock is the stored file.
+type Lock struct {
+	Version     int         `json:"version"`
+	Fingerprint Fingerprint `json:"fingerprint"`
+	// Generation maps each runtime to the generation of its default model.
+	Generation map[string]string `json:"generation"`
+	Reasons    []Reason          `json:"reasons"`
+}
+
+// Reason is why the lock was written on a day.
+type Reason struct {
+	Date string `json:"date"`
+	Why  string `json:"why"`
+	// Classes are those that had changed.
+	Classes []string `json:"classes"`
+}
+
+// Change is one entry that differs. Old is empty for a new entry, and New for one that is gone.
+type Change struct {
+	Class string `json:"class"`
+	Name  string `json:"name"`
+	Old   string `json:"old"`
+	New   string `json:"new"`
+}
+
+// Verb says what happened to the entry.
+func (c Change) Verb() string {
+	switch {
+	case c.Old == "":
+		return "was added"
+	case c.New == "":
+		return "was removed"
+	case c.Class == Harness:
+		return fmt.Sprintf("went from %s to %s", c.Old, c.New)
+	}
+	return "changed"
+}
+
+// Parse reads a stored lock.
+func Parse(text string) (*Lock, error) {
+	var l Lock
+	if err := json.Unmarshal([]byte(text), &l); err != nil {
+		return nil, fmt.Errorf("the lock is not valid JSON of its format: %w", err)
+	}
+	if l.Version != Version {
+		return nil, fmt.Errorf("the lock has format version %d, and this agentlint reads version %d", l.Version, Version)
+	}
+	return &l, nil
+}
+
+// Compare lists what differs, by class and name.
+func Compare(old, now Fingerprint) []Change {
+	var changes []Change
+	for _, class := range []string{Skills, Agents, Plugins, Hooks, Settings, MCP, Harness} {
+		names := slices.AppendSeq(slices.Collect(maps.Keys(old[class])), maps.Keys(now[class]))
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if old[class][name] != now[class][name] {
+				changes = append(changes, Change{Class: class, Name: name, Old: old[class][name], New: now[class][name]})
+			}
+		}
+	}
+	return changes
+}
