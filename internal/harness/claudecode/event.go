@@ -1,0 +1,169 @@
+package claudecode
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"strings"
+
+	"agentlint/internal/harness"
+)
+
+// Stream implements harness.Launcher.
+func (Runtime) Stream(spec harness.Spec, home fs.FS) harness.Stream {
+	return &stream{
+		spec: spec, calls: map[string]harness.Event{}, ledger: harness.Ledger{},
+		transcripts: harness.Follower{FS: home, Pattern: ".claude/projects/**/*.jsonl"},
+	}
+}
+
+type stream struct {
+	spec harness.Spec
+	// calls holds those that have not been denied.
+	calls map[string]harness.Event
+	// The output has no reply's final usage, so until the totals come it is taken from the transcripts.
+	transcripts harness.Follower
+	ledger      harness.Ledger
+	totalled    bool
+	// lastError is the kind of the API error that the worker itself last got.
+	lastError string
+}
+
+type streamLine struct {
+	Type, Subtype string
+	Parent        string `json:"parent_tool_use_id"`
+	ToolUseID     string `json:"tool_use_id"`
+	Error         string
+	ErrorStatus   int `json:"error_status"`
+	Message       struct {
+		ID, Model string
+		Content   []streamBlock
+		Usage     struct {
+			Input      int64 `json:"input_tokens"`
+			Output     int64 `json:"output_tokens"`
+			CacheRead  int64 `json:"cache_read_input_tokens"`
+			CacheWrite int64 `json:"cache_creation_input_tokens"`
+		}
+	}
+	Result     string
+	Errors     []string
+	IsError    bool `json:"is_error"`
+	APIStatus  int  `json:"api_error_status"`
+	ModelUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64 }
+	Denials    []streamBlock `json:"permission_denials"`
+}
+
+type streamBlock struct {
+	Type, Text, ID, Name string
+	Input, Content       json.RawMessage
+	ToolUseID            string `json:"tool_use_id"`
+	IsError              bool   `json:"is_error"`
+}
+
+// synthetic is the model of a message that Claude Code wrote itself.
+const synthetic = "<synthetic>"
+
+func (s *stream) Line(data []byte) []harness.Event {
+	var line streamLine
+	_ = json.Unmarshal(data, &line) // A member of another type is passed over, and the rest are read.
+	switch {
+	case line.Type == "assistant":
+		return s.assistant(line)
+	case line.Type == "user":
+		var events []harness.Event
+		for _, block := range line.Message.Content {
+			// A call of a tool that was removed is an error, and is not among the denials.
+			if block.IsError && bytes.Contains(block.Content[:min(len(block.Content), 80)], []byte("No such tool available")) {
+				events = append(events, s.deny(block.ToolUseID)...)
+			}
+		}
+		return events
+	case line.Subtype == "permission_denied":
+		return s.deny(line.ToolUseID)
+	case line.Subtype == "api_retry":
+		return []harness.Event{{Kind: harness.Retrying, Fault: faultOf(line.Error, line.ErrorStatus), Text: line.Error}}
+	case line.Type == "result":
+		return s.result(line)
+	}
+	return nil
+}
+
+func (s *stream) assistant(line streamLine) []harness.Event {
+	if line.Parent == "" {
+		s.lastError = line.Error
+	}
+	if line.Message.Model == synthetic {
+		return nil
+	}
+	var events []harness.Event
+	if line.Parent == "" {
+		events = append(events, harness.Event{Kind: harness.Answered, Text: line.Message.Model})
+	}
+	for _, block := range line.Message.Content {
+		switch block.Type {
+		case "text":
+			events = append(events, harness.Event{Kind: harness.Said, Text: block.Text})
+		case "tool_use":
+			s.calls[block.ID] = s.spec.Call(block.ID, block.Name, "mcp__", "__", block.Input)
+			events = append(events, s.calls[block.ID])
+		}
+	}
+	return events
+}
+
+func (s *stream) deny(id string) []harness.Event {
+	call, ok := s.calls[id]
+	if !ok {
+		return nil
+	}
+	delete(s.calls, id)
+	return []harness.Event{call.Denial()}
+}
+
+func (s *stream) result(line streamLine) []harness.Event {
+	var events []harness.Event
+	for _, denial := range line.Denials {
+		events = append(events, s.deny(denial.ToolUseID)...)
+	}
+	if len(line.ModelUsage) > 0 {
+		totals := harness.Ledger{}
+		for model, used := range line.ModelUsage {
+			totals[model] = harness.Spend{Input: used.InputTokens, Output: used.OutputTokens, CacheRead: used.CacheReadInputTokens, CacheWrite: used.CacheCreationInputTokens}
+		}
+		s.totalled = true
+		events = append(events, totals.Event())
+	}
+	if !line.IsError {
+		return append(events, harness.Event{Kind: harness.Returned, Text: line.Result})
+	}
+	text := cmp.Or(line.Result, strings.Join(line.Errors, "; "), line.Subtype)
+	return append(events, harness.Event{Kind: harness.Failed, Fault: faultOf(s.lastError, line.APIStatus), Text: text})
+}
+
+func faultOf(kind string, status int) harness.Fault {
+	switch {
+	case kind == "rate_limit", kind == "billing_error":
+		return harness.Exhausted
+	case kind == "authentication_failed":
+		return harness.Unauthorised
+	case status == 0 && (kind == "unknown" || kind == "server_error"):
+		return harness.Unreachable
+	}
+	return harness.FaultOf(status)
+}
+
+func (s *stream) Poll() []harness.Event {
+	if s.totalled {
+		return nil
+	}
+	var events []harness.Event
+	s.transcripts.Each(func(_ string, data []byte) {
+		var line streamLine
+		if _ = json.Unmarshal(data, &line); line.Type == "assistant" {
+			s.ledger[line.Message.ID] = harness.Spend(line.Message.Usage)
+			events = []harness.Event{s.ledger.Event()}
+		}
+	})
+	return events
+}

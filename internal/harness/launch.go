@@ -1,0 +1,152 @@
+package harness
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentlint/internal/policy"
+)
+
+// Launcher is a runtime that agentlint can start as a worker.
+type Launcher interface {
+	Runtime
+	// Executable is the program's name on PATH. It answers --version: see ParseVersion.
+	Executable() string
+	// InstallHint is a command that installs it.
+	InstallHint() string
+	// Login reads the user's login and provider for a model, and nothing else of their set-up.
+	Login(user User, model string) (Login, error)
+	// Launch says how to start a worker. It has no effects.
+	Launch(spec Spec) (Command, error)
+	// Stream returns a reader for one worker, whose HOME is home.
+	Stream(spec Spec, home fs.FS) Stream
+}
+
+// Spec is what a worker is to be.
+type Spec struct {
+	Scope policy.Scopes
+	// Model and Effort are empty for the runtime's default.
+	Model, Effort string
+	// Servers may hold MCP servers that are not in scope, which are left out.
+	Servers []Server
+	// Reader is an MCP server that reads the files in Dir, for a runtime that has no such tool but its shell.
+	Reader *Server
+	Prompt string
+	// Dir is the folder to work in, and Home the worker's own, empty HOME.
+	Dir, Home string
+	// Notes is a folder outside Dir that the file tools may use. It may be empty.
+	Notes string
+	// Exposed are other folders that the file tools may read.
+	Exposed []string
+	// Project holds the repository's trusted files, from which a runtime takes only what narrows a worker. It may be nil.
+	Project fs.FS
+	Login   Login
+}
+
+// Grant is an MCP server in scope.
+type Grant struct {
+	Server
+	// Tools is nil when the whole server is in scope.
+	Tools []string
+}
+
+// Grants returns the servers in scope.
+func (s Spec) Grants() []Grant {
+	var grants []Grant
+	for _, server := range s.Servers {
+		grant := Grant{Server: server}
+		if s.Scope.Has(policy.Scope("mcp:" + server.Name)) {
+			grants = append(grants, grant)
+			continue
+		}
+		for _, scope := range s.Scope {
+			if name, tool, ok := scope.MCP(); ok && name == server.Name {
+				grant.Tools = append(grant.Tools, tool)
+			}
+		}
+		if grant.Tools != nil {
+			grants = append(grants, grant)
+		}
+	}
+	return grants
+}
+
+// Folders returns the folders beside Dir that the file tools may use.
+func (s Spec) Folders() []string {
+	if s.Notes == "" {
+		return s.Exposed
+	}
+	return append([]string{s.Notes}, s.Exposed...)
+}
+
+// Tools returns the tools that a table gives to the scope, in a stable order.
+func (s Spec) Tools(table map[policy.Scope][]string) []string {
+	var tools []string
+	for scope, names := range table {
+		if s.Scope.Has(scope) {
+			tools = append(tools, names...)
+		}
+	}
+	slices.Sort(tools)
+	return slices.Compact(tools)
+}
+
+// Command is how to start a worker, in Spec.Dir.
+type Command struct {
+	// Args follow the executable. They hold no secret and no prompt.
+	Args []string
+	// Env holds the login's variables and the runtime's own. It goes after User.BaseEnv.
+	Env []string
+	// Files are to be written first, by their slash-separated paths under Spec.Home.
+	Files map[string][]byte
+	Stdin string
+	// Hide lists paths in Spec.Dir that would widen the scope, and that the runtime cannot
+	// be told to pass over. They must not be there when it starts.
+	Hide []string
+}
+
+// WriteFiles writes the command's files under home.
+func (c Command) WriteFiles(home string) error {
+	for name, data := range c.Files {
+		path := filepath.Join(home, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var versionPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d+\.\d+\.\d+(-[0-9A-Za-z]+(\.[0-9A-Za-z]+)*)?`)
+})
+
+// ParseVersion finds the version in what a runtime prints for --version, or returns "".
+func ParseVersion(output string) string { return versionPattern().FindString(output) }
+
+// EncodeJSON encodes a runtime's settings, which hold nothing that JSON cannot.
+func EncodeJSON[T any](settings T) []byte {
+	data, err := json.MarshalIndent(settings, "", "  ")
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// SafeName replaces with "_" what providers do not allow in a tool's name.
+func SafeName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r >= '0' && r <= '9' || r >= 'A' && r <= 'Z' || r >= 'a' && r <= 'z' {
+			return r
+		}
+		return '_'
+	}, name)
+}

@@ -1,0 +1,192 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// User is the person whose login a worker borrows.
+type User struct {
+	Home string
+	// Env holds NAME=VALUE.
+	Env []string
+	// Project holds the repository's trusted files. It may be nil.
+	Project fs.FS
+}
+
+// Login is all that a worker gets of a user's set-up.
+type Login struct {
+	// Env holds the provider's variables as NAME=VALUE.
+	Env []string
+	// Settings is the provider's part of the user's configuration, in the runtime's own format.
+	Settings []byte
+	// Files are copied into the worker's HOME, and back if the runtime refreshes them.
+	Files []LoginFile
+	// Reads are other files that the provider needs, at the same paths.
+	Reads []string
+}
+
+// LoginFile is a file of tokens. It need not exist.
+type LoginFile struct {
+	// From is the user's file, and To a slash-separated path under the worker's HOME.
+	From, To string
+	// Takes says which members of the file's JSON object belong to this login. Nil takes all.
+	Takes func(member string) bool
+}
+
+// Exists reports whether the user has the file.
+func (f LoginFile) Exists() bool {
+	_, err := os.Stat(f.From)
+	return err == nil
+}
+
+// Getenv returns a variable of the user's.
+func (u User) Getenv(name string) string {
+	for _, entry := range slices.Backward(u.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Variables returns the user's variables whose names match a pattern, in which "*" is any text.
+func (u User) Variables(patterns ...string) []string {
+	var found []string
+	for _, entry := range u.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		if slices.ContainsFunc(patterns, func(pattern string) bool { ok, _ := path.Match(pattern, name); return ok }) {
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
+// Folder returns the folder that a variable names, or else one under the user's home.
+func (u User) Folder(variable, underHome string) string {
+	return cmp.Or(u.Getenv(variable), filepath.Join(u.Home, filepath.FromSlash(underHome)))
+}
+
+// certificateVariables name the files and folders of the authorities that a user trusts.
+var certificateVariables = []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}
+
+// BaseEnv is the environment of anything that runs for a leg. It holds no credential.
+func (u User) BaseEnv(home, temp string) []string {
+	return append(u.Variables("PATH", "LANG", "LC_*", "TZ", "USER", "LOGNAME"),
+		"HOME="+home, "TMPDIR="+temp, "TERM=dumb", "NO_COLOR=1", "GIT_TERMINAL_PROMPT=0")
+}
+
+// Network is the login that every runtime starts from: the user's proxies and certificate authorities.
+func (u User) Network() Login {
+	login := Login{Env: u.Variables("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy")}
+	login.AddPaths(u, certificateVariables...)
+	return login
+}
+
+// AddPaths passes on variables that name files, and those files.
+func (l *Login) AddPaths(user User, variables ...string) {
+	for _, name := range variables {
+		if value := user.Getenv(name); value != "" {
+			l.Env = append(l.Env, name+"="+value)
+			l.Reads = append(l.Reads, filepath.SplitList(value)...)
+		}
+	}
+}
+
+// AddAWS passes on the login for Amazon Bedrock.
+func (l *Login) AddAWS(user User) {
+	l.Env = append(l.Env, user.Variables("AWS_*")...)
+	l.AddPaths(user, "AWS_CA_BUNDLE", "AWS_WEB_IDENTITY_TOKEN_FILE")
+	l.addDefault(user, "AWS_CONFIG_FILE", ".aws/config")
+	l.addDefault(user, "AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials")
+}
+
+// AddGoogleCloud passes on the login for Vertex AI.
+func (l *Login) AddGoogleCloud(user User) {
+	l.Env = append(l.Env, user.Variables("GOOGLE_CLOUD_*", "GCLOUD_PROJECT", "CLOUD_ML_REGION", "VERTEX_*")...)
+	l.addDefault(user, "GOOGLE_APPLICATION_CREDENTIALS", ".config/gcloud/application_default_credentials.json")
+}
+
+// addDefault names in a variable a file that would otherwise be sought under HOME.
+func (l *Login) addDefault(user User, variable, underHome string) {
+	file := user.Folder(variable, underHome)
+	if _, err := os.Stat(file); err == nil {
+		l.Env = append(l.Env, variable+"="+file)
+		l.Reads = append(l.Reads, file)
+	}
+}
+
+// SecretNames returns the names of the login's variables that hold a secret.
+func (l Login) SecretNames() []string {
+	var names []string
+	for _, entry := range l.Env {
+		if name, _, _ := strings.Cut(entry, "="); IsSecretName(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// IsSecretName reports whether a variable or a setting of this name is likely to hold a secret.
+func IsSecretName(name string) bool {
+	name = strings.ToUpper(name)
+	return !strings.HasSuffix(name, "_TOKENS") && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "AUTHORIZATION", "HEADERS"},
+		func(word string) bool { return strings.Contains(name, word) })
+}
+
+// ReadSettings decodes a user's file, which need not exist, with a decoder such as DecodeJSONC.
+func ReadSettings[T any](file string, decode func([]byte, any) error, into *T) error {
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = decode(bytes.TrimPrefix(data, []byte("\ufeff")), into)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot take the login from %s: %w", file, err)
+	}
+	return nil
+}
+
+// DecodeJSONC decodes JSON that may be empty, or have comments and trailing commas.
+func DecodeJSONC(data []byte, into any) error {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	plain := make([]byte, 0, len(data))
+	for i := 0; i < len(data); i++ {
+		switch rest := data[i:]; {
+		case rest[0] == '"':
+			end := 1
+			for ; end < len(rest) && rest[end] != '"'; end++ {
+				if rest[end] == '\\' {
+					end++
+				}
+			}
+			plain = append(plain, rest[:min(end+1, len(rest))]...)
+			i += end
+		case bytes.HasPrefix(rest, []byte("//")):
+			comment, _, _ := bytes.Cut(rest, []byte("\n"))
+			i += len(comment)
+		case bytes.HasPrefix(rest, []byte("/*")):
+			comment, _, _ := bytes.Cut(rest[2:], []byte("*/"))
+			i += len(comment) + 3
+		case rest[0] == '}' || rest[0] == ']':
+			plain = append(bytes.TrimSuffix(bytes.TrimSpace(plain), []byte(",")), rest[0])
+		default:
+			plain = append(plain, rest[0])
+		}
+	}
+	if len(bytes.TrimSpace(plain)) == 0 {
+		return nil
+	}
+	return json.Unmarshal(plain, into)
+}

@@ -1,0 +1,13 @@
+//go:build !unix
+
+package proc
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+)
+
+func supervised(context.Context, string, []string) (*exec.Cmd, func(), error) {
+	return nil, nil, errors.New("agentlint starts runtimes on Linux and macOS only; on Windows, use WSL")
+}
