@@ -14,6 +14,9 @@ const Version = 1
 // Dir holds one RUN.jsonl for each run.
 const Dir = ".agentlint/runs"
 
+// BranchPrefix, with the name of a run, is the branch on which its work arrives.
+const BranchPrefix = "agentlint/"
+
 // Trailer is the commit trailer that names a run.
 const Trailer = "Agentlint-Run"
 
@@ -21,6 +24,24 @@ const Trailer = "Agentlint-Run"
 const (
 	Start = "start"
 	End   = "end"
+)
+
+// The events within a stretch of work.
+const (
+	// Downgrade has in Gates those that resolved weaker than declared, and were accepted.
+	Downgrade = "downgrade"
+	// Wrote has a Write. It is logged when the call is seen, so a Denied of the same ID takes it back.
+	Wrote = "write"
+	// Denied has a Denial.
+	Denied = "denial"
+	// Committed has the Branch, its new Commit and the files Changed since the base.
+	Committed = "commit"
+	// Spent has the Tokens of the stretch so far.
+	Spent = "usage"
+	// Retried has the Reason and Detail of a request that the runtime tries again.
+	Retried = "retry"
+	// Checked has the Name of "verify" or of a validator gate, and its Outcome.
+	Checked = "check"
 )
 
 // Event is one line of a log. Readers ignore kinds and fields that they do not know.
@@ -33,6 +54,32 @@ type Event struct {
 	Runtime string    `json:"runtime,omitempty"`
 	Outcome string    `json:"outcome,omitempty"`
 	Reason  string    `json:"reason,omitempty"`
+	Detail  string    `json:"detail,omitempty"`
+
+	// A start says what was planned. Parent is the run of which this one is a step.
+	Parent         string   `json:"parent,omitempty"`
+	Task           string   `json:"task,omitempty"`
+	Digest         string   `json:"digest,omitempty"`
+	Base           string   `json:"base,omitempty"`
+	Attempt        int      `json:"attempt,omitempty"`
+	RuntimeVersion string   `json:"runtime_version,omitempty"`
+	Profile        *Profile `json:"profile,omitempty"`
+	Confinement    string   `json:"confinement,omitempty"`
+	Gates          []Gate   `json:"gates,omitempty"`
+	Tier           string   `json:"tier,omitempty"`
+	ModelRequested string   `json:"model_requested,omitempty"`
+	Effort         string   `json:"effort,omitempty"`
+
+	ID      string   `json:"id,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	Branch  string   `json:"branch,omitempty"`
+	Commit  string   `json:"commit,omitempty"`
+	Changed []string `json:"changed,omitempty"`
+	Write   *Write   `json:"write,omitempty"`
+	Denial  *Denial  `json:"denial,omitempty"`
+	Tokens  *Tokens  `json:"tokens,omitempty"`
+	// Record comes with an end.
+	Record *Record `json:"record,omitempty"`
 }
 
 // Parse reads a log. A line that a crash tore is left out.

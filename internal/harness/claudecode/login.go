@@ -48,10 +48,10 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 	login := user.Network()
 	login.Env = append(login.Env, user.Variables(providerVariables...)...)
 	login.AddPaths(user, "CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY")
-	if isOn(user.Getenv("CLAUDE_CODE_USE_BEDROCK")) {
+	if isSet(user.Getenv("CLAUDE_CODE_USE_BEDROCK")) {
 		login.AddAWS(user)
 	}
-	if isOn(user.Getenv("CLAUDE_CODE_USE_VERTEX")) {
+	if isSet(user.Getenv("CLAUDE_CODE_USE_VERTEX")) {
 		login.AddGoogleCloud(user)
 	}
 	if rest, ok := strings.CutPrefix(set.APIKeyHelper, "~/"); ok {
@@ -71,6 +71,6 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 	return login, nil
 }
 
-func isOn(value string) bool {
+func isSet(value string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
 }
