@@ -1,0 +1,57 @@
+package confine
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+)
+
+// bubblewrapArgs builds a file system that holds the view and nothing else, in namespaces that share only the network.
+func bubblewrapArgs(v *view, dir string) []string {
+	args := []string{
+		"--die-with-parent", "--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL",
+		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
+	}
+	// These are sealed last, since mount points are made in them.
+	sealed := []string{"/"}
+	for _, path := range v.paths() {
+		switch outer := v.access(filepath.Dir(path)); {
+		case v.rules[path] == writable:
+			args = append(args, "--bind", path, path)
+		case v.rules[path] == readable:
+			if outer != readable || path == "/" {
+				args = append(args, "--ro-bind", path, path)
+			}
+		case isDir(path):
+			args, sealed = append(args, "--tmpfs", path), append(sealed, path)
+		case outer != hidden:
+			args = append(args, "--ro-bind", "/dev/null", path)
+		}
+	}
+	for _, link := range slices.Sorted(maps.Keys(v.links)) {
+		target := v.resolved[link]
+		if v.access(link) == hidden && !within(link, "/proc") && !within(link, "/dev") && v.leadsToShown(target) {
+			args = append(args, "--symlink", target, link)
+		}
+	}
+	for _, path := range sealed {
+		args = append(args, "--remount-ro", path)
+	}
+	if dir != "" {
+		args = append(args, "--chdir", v.resolve(dir))
+	}
+	return args
+}
+
+// leadsToShown reports whether a real path is visible, or holds something that is.
+func (v *view) leadsToShown(target string) bool {
+	if target == "" {
+		return false
+	}
+	for path, rule := range v.rules {
+		if rule != hidden && within(path, target) {
+			return true
+		}
+	}
+	return v.access(target) != hidden
+}

@@ -1,0 +1,118 @@
+package confine
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+)
+
+// The versions of Landlock that brought what is used here.
+const (
+	abiRefer    = 2
+	abiTruncate = 3
+	abiScopes   = 6
+	abiSockets  = 9
+)
+
+const (
+	readRights = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir
+	fileRights = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSResolveUnix
+	// deviceRights neither make nor remove anything.
+	deviceRights = ll.AccessFSReadFile | ll.AccessFSReadDir | ll.AccessFSWriteFile | ll.AccessFSTruncate
+)
+
+// devices include the pseudo-terminals, in which some runtimes run their shell.
+const devices = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts"
+
+// grant gives rights to a path and all under it.
+type grant struct {
+	Path   string
+	Rights landlock.AccessFSSet
+}
+
+// handledRights are those that a version of Landlock can withhold.
+func handledRights(abi int) landlock.AccessFSSet {
+	rights := landlock.AccessFSSet(ll.AccessFSRefer - 1)
+	if abi >= abiRefer {
+		rights |= ll.AccessFSRefer
+	}
+	if abi >= abiTruncate {
+		rights |= ll.AccessFSTruncate
+	}
+	if abi >= abiSockets {
+		rights |= ll.AccessFSResolveUnix
+	}
+	return rights
+}
+
+func landlockGrants(v *view, abi int) []grant {
+	var grants []grant
+	add := func(path string, rights landlock.AccessFSSet) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return
+		}
+		if info.Mode()&fs.ModeSocket != 0 {
+			rights |= ll.AccessFSResolveUnix
+		}
+		if !info.IsDir() {
+			rights &= fileRights
+		}
+		grants = append(grants, grant{path, rights & handledRights(abi)})
+	}
+	// Landlock itself keeps a command from the environment and memory of processes outside.
+	add("/proc", readRights)
+	for path := range strings.FieldsSeq(devices) {
+		add(path, deviceRights)
+	}
+	var secrets []string
+	for path, rule := range v.rules {
+		if rule == hidden {
+			secrets = append(secrets, path)
+		}
+	}
+	// A grant has no exceptions, so a folder that holds a secret is granted entry by entry.
+	var addAround func(path string)
+	addAround = func(path string) {
+		if !slices.ContainsFunc(secrets, func(secret string) bool { return within(secret, path) }) {
+			add(path, readRights)
+			return
+		}
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if inner := filepath.Join(path, entry.Name()); entry.Type()&(fs.ModeSymlink|fs.ModeSocket) == 0 && v.rules[inner] == 0 {
+				addAround(inner)
+			}
+		}
+	}
+	for _, path := range v.paths() {
+		switch v.rules[path] {
+		case writable:
+			add(path, handledRights(abi)&^(ll.AccessFSMakeChar|ll.AccessFSMakeBlock))
+		case readable:
+			addAround(path)
+		}
+	}
+	return grants
+}
+
+// applyLandlock restricts this process. With no grants it leaves files alone, so that a command can still make mounts of its own.
+func applyLandlock(abi int, grants []grant) error {
+	var config landlock.Config
+	if abi >= abiScopes {
+		config = landlock.MustConfig(landlock.ScopedSet(ll.ScopeAbstractUnixSocket | ll.ScopeSignal))
+	} else if grants == nil {
+		return nil
+	}
+	var rules []landlock.Rule
+	for _, g := range grants {
+		config.HandledAccessFS = handledRights(abi)
+		rules = append(rules, landlock.PathAccess(g.Rights, g.Path).IgnoreIfMissing())
+	}
+	return config.Restrict(rules...)
+}

@@ -1,0 +1,51 @@
+//go:build unix
+
+package confine
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// manager is a version manager, whose programs on PATH look for the real ones under HOME.
+type manager struct {
+	// variable names its folder, which by default is home, under the user's.
+	variable, home string
+	// parts are what it needs of that folder. Tokens may lie in the rest.
+	parts string
+}
+
+var managers = [...]manager{
+	{"RUSTUP_HOME", ".rustup", "toolchains settings.toml"},
+	{"PYENV_ROOT", ".pyenv", "bin libexec plugins pyenv.d shims version versions"},
+	{"RBENV_ROOT", ".rbenv", "bin libexec plugins rbenv.d shims version versions"},
+	{"NODENV_ROOT", ".nodenv", "bin libexec plugins nodenv.d shims version versions"},
+	{"ASDF_DATA_DIR", ".asdf", "bin lib installs plugins shims"},
+	{"MISE_DATA_DIR", ".local/share/mise", "installs plugins shims"},
+	{"VOLTA_HOME", ".volta", "bin tools layout.v3 layout.v4"},
+}
+
+// withManagers returns env with the folder of each version manager that the user has, since HOME no longer leads there.
+func withManagers(env []string) []string {
+	all := append([]string{}, env...)
+	for _, m := range managers {
+		dir := cmp.Or(os.Getenv(m.variable), filepath.Join(os.Getenv("HOME"), m.home))
+		if getenv(env, m.variable) == "" && filepath.IsAbs(dir) && exists(dir) {
+			all = append(all, m.variable+"="+dir)
+		}
+	}
+	return all
+}
+
+// paths lists what the manager reads, if env names its folder.
+func (m manager) paths(env []string) []string {
+	var paths []string
+	if dir := getenv(env, m.variable); filepath.IsAbs(dir) {
+		for part := range strings.FieldsSeq(m.parts) {
+			paths = append(paths, filepath.Join(dir, part))
+		}
+	}
+	return paths
+}

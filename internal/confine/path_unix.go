@@ -1,0 +1,51 @@
+//go:build unix
+
+package confine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func getenv(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// searchPath lists the folders of PATH. A relative one would name a folder that the worker writes.
+func searchPath(env []string) []string {
+	return slices.DeleteFunc(filepath.SplitList(getenv(env, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+// lookPath finds a program as a shell in dir would, or returns "".
+func lookPath(name, dir string, env []string) string {
+	folders := searchPath(env)
+	switch {
+	case filepath.IsAbs(name):
+		folders = []string{"/"}
+	case strings.Contains(name, "/"):
+		folders = []string{dir}
+	}
+	for _, folder := range folders {
+		if path, err := filepath.Abs(filepath.Join(folder, name)); err == nil && isExecutable(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+func exists(elem ...string) bool {
+	_, err := os.Stat(filepath.Join(elem...))
+	return err == nil
+}

@@ -1,0 +1,88 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	stageRestrict = "restrict"
+	stageTrial    = "trial"
+)
+
+// wrap returns the command line that runs spec confined. The restricting stage gets
+// the version of Landlock, each grant as RIGHTS:PATH, "--" and the command.
+func (s Sandbox) wrap(self string, spec Spec) ([]string, error) {
+	v, err := newView(self, spec)
+	if err != nil {
+		return nil, err
+	}
+	args := []string{self, stageFlag, stageRestrict, strconv.Itoa(s.abi)}
+	if s.Method == Bubblewrap {
+		args = slices.Concat([]string{s.bwrap}, bubblewrapArgs(v, spec.Dir), []string{"--"}, args)
+	} else {
+		for _, g := range landlockGrants(v, s.abi) {
+			args = append(args, fmt.Sprintf("%d:%s", uint64(g.Rights), g.Path))
+		}
+	}
+	return slices.Concat(args, []string{"--"}, spec.Args), nil
+}
+
+func innerStage(args []string) (int, error) {
+	switch args[0] {
+	case stageRestrict:
+		return 0, restrict(args[1:])
+	case stageTrial:
+		return 0, attempt(args[1])
+	}
+	return 0, fmt.Errorf("there is no stage %q", args[0])
+}
+
+// restrict gives up what the command may not have, and becomes the command. It relies on
+// running during initialisation, which stays on one thread.
+func restrict(args []string) error {
+	abi, err := strconv.Atoi(args[0])
+	end := slices.Index(args, "--")
+	if err != nil || end < 0 || end == len(args)-1 {
+		return fmt.Errorf("wrong arguments %q", args)
+	}
+	var grants []grant
+	for _, arg := range args[1:end] {
+		number, path, _ := strings.Cut(arg, ":")
+		rights, err := strconv.ParseUint(number, 10, 64)
+		if err != nil {
+			return err
+		}
+		grants = append(grants, grant{path, landlock.AccessFSSet(rights)})
+	}
+	if err := applyLandlock(abi, grants); err != nil {
+		return err
+	}
+	if err := dropPrivileges(); err != nil {
+		return fmt.Errorf("cannot drop privileges: %w", err)
+	}
+	// Where Landlock cannot tell the user's sockets from the command's own, it gets none.
+	noSockets := abi < abiScopes || grants != nil && abi < abiSockets
+	if err := filterCalls(noSockets); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("cannot filter system calls: %w", err)
+	}
+	command := args[end+1:]
+	return fmt.Errorf("%s: %w", command[0], syscall.Exec(command[0], command, os.Environ()))
+}
+
+// dropPrivileges leaves root no capability, and lets no program gain one.
+func dropPrivileges() error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	var none [2]unix.CapUserData
+	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
+}

@@ -1,0 +1,71 @@
+package confine
+
+import (
+	"errors"
+	"runtime"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Offsets into the kernel's description of a call, on a little-endian machine.
+const (
+	callNumber = 0
+	callArch   = 4
+	callArg0   = 16
+	callArg1   = 24
+)
+
+// x32Calls is where the numbers of a second set of calls begin, on amd64.
+const x32Calls = 0x40000000
+
+type filter []unix.SockFilter
+
+func load(offset uint32) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
+}
+
+// unless skips some instructions unless the loaded value passes the test.
+func unless(test uint16, value uint32, skip int) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jf: uint8(skip)}
+}
+
+func answer(action uint32) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
+}
+
+func refuse(errno unix.Errno) unix.SockFilter { return answer(unix.SECCOMP_RET_ERRNO | uint32(errno)) }
+
+// on adds instructions for one call. They must end in an answer.
+func (f filter) on(call uint32, body ...unix.SockFilter) filter {
+	return append(append(f, unless(unix.BPF_JEQ, call, len(body))), body...)
+}
+
+// filterCalls closes the kernel's key rings, which hold credentials and belong to no namespace.
+// With noSockets it also refuses every Unix socket that could reach another process's.
+func filterCalls(noSockets bool) error {
+	arch, known := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
+	if !known {
+		return errors.ErrUnsupported
+	}
+	allow := answer(unix.SECCOMP_RET_ALLOW)
+	program := filter{
+		load(callArch), {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: arch, Jt: 1}, refuse(unix.ENOSYS),
+		load(callNumber), unless(unix.BPF_JGE, x32Calls, 1), refuse(unix.ENOSYS),
+	}
+	// io_uring makes calls that no filter sees.
+	for _, call := range []uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP} {
+		program = program.on(call, refuse(unix.ENOSYS))
+	}
+	if noSockets {
+		program = program.on(unix.SYS_SOCKET, load(callArg0), unless(unix.BPF_JEQ, unix.AF_UNIX, 1), refuse(unix.EACCES), allow)
+		// A pair of datagram sockets can send to any address. Of the types, only those for datagrams have this bit.
+		program = program.on(unix.SYS_SOCKETPAIR, load(callArg1), unless(unix.BPF_JSET, unix.SOCK_DGRAM, 1), refuse(unix.EACCES), allow)
+	}
+	program = append(program, allow)
+	header := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&header))); errno != 0 {
+		return errno
+	}
+	return nil
+}

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package confine
+
+import "fmt"
+
+func try(method Method) (Sandbox, error) {
+	return Sandbox{}, fmt.Errorf("%s needs Linux", method)
+}

@@ -1,0 +1,186 @@
+package confine
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+type access int
+
+const (
+	hidden access = iota + 1
+	readable
+	writable
+)
+
+// view is the file system as a command is to see it. Both methods are built from one.
+type view struct {
+	// rules are keyed by paths with no symbolic link in them. What no rule covers is hidden.
+	rules map[string]access
+	// links are the symbolic links on the way to those paths, with their targets.
+	links map[string]string
+	// resolved remembers the real path of each path that was followed, or "".
+	resolved map[string]string
+	homes    []string
+	// workspace lists the folders whose files a worker may have written, now or earlier.
+	workspace []string
+}
+
+// systemPaths hold programs and their settings. The last few are often links out of /etc.
+const systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /gnu/store
+	/etc/resolv.conf /etc/hosts /etc/localtime /etc/ssl/certs /etc/ssl/cert.pem`
+
+// rootsSecrets are what root could read of the system's folders, as their owner, with no privilege.
+const rootsSecrets = `/etc/shadow* /etc/gshadow* /etc/ssh/ssh_host_*_key /etc/ssl/private /etc/pki/tls/private /etc/krb5.keytab`
+
+// secretVariables name the places where users keep credentials, when not in their home.
+const secretVariables = `XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR GH_CONFIG_DIR GNUPGHOME SSH_AUTH_SOCK`
+
+// trustVariables name certificates, without which a command behind a company's proxy reaches nothing.
+const trustVariables = `SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO`
+
+func newView(self string, spec Spec) (*view, error) {
+	v := &view{rules: map[string]access{}, links: map[string]string{}, resolved: map[string]string{"/": "/"}}
+	v.hideSecrets(spec.Hide)
+	for _, path := range spec.Write {
+		target := v.resolve(path)
+		if target == "" {
+			return nil, fmt.Errorf("cannot let a command write %s: %w", path, fs.ErrNotExist)
+		}
+		v.rules[target], v.workspace = writable, append(v.workspace, target)
+	}
+	if dir := v.resolve(spec.Dir); dir != "" {
+		v.workspace = append(v.workspace, dir)
+	}
+	for _, path := range spec.Read {
+		if target := v.resolve(path); target != "" && v.rules[target] != writable {
+			v.rules[target] = readable
+		}
+	}
+	for path, rule := range v.rules {
+		// Landlock can only add rights on the way down.
+		if rule != writable && v.access(filepath.Dir(path)) == writable {
+			return nil, fmt.Errorf("cannot protect %s, which lies in a folder that the command may write", path)
+		}
+	}
+	for path := range strings.FieldsSeq(systemPaths) {
+		v.show(path)
+	}
+	for name := range strings.FieldsSeq(trustVariables) {
+		if path := getenv(spec.Env, name); filepath.IsAbs(path) {
+			v.show(path)
+		}
+	}
+	v.show(self)
+	v.showToolchains(spec)
+	if spec.Dir != "" {
+		if dir := v.resolve(spec.Dir); dir == "" || v.access(dir) == hidden {
+			return nil, fmt.Errorf("cannot start a command in %s, which is missing or hidden from it", spec.Dir)
+		}
+	}
+	return v, nil
+}
+
+func (v *view) hideSecrets(others []string) {
+	homes := []string{os.Getenv("HOME")}
+	if account, err := user.Current(); err == nil {
+		homes = append(homes, account.HomeDir)
+	}
+	for _, home := range homes {
+		// Accounts for services have homes such as / and /usr/sbin.
+		if target := v.resolve(home); filepath.IsAbs(home) && !slices.Contains([]string{"", "/", "/tmp", "/bin", "/usr/bin", "/usr/sbin"}, target) {
+			v.homes = append(v.homes, target)
+		}
+	}
+	paths := slices.Concat(v.homes, others)
+	for name := range strings.FieldsSeq(secretVariables) {
+		if path := os.Getenv(name); filepath.IsAbs(path) && !v.isShared(v.resolve(path)) {
+			paths = append(paths, path)
+		}
+	}
+	if os.Geteuid() == 0 {
+		for pattern := range strings.FieldsSeq(rootsSecrets) {
+			matches, _ := filepath.Glob(pattern)
+			paths = append(paths, matches...)
+		}
+	}
+	for _, path := range paths {
+		if target := v.resolve(path); target != "" && target != "/" {
+			v.rules[target] = hidden
+		}
+	}
+}
+
+// show makes a path readable, unless a rule for that very path says otherwise.
+func (v *view) show(path string) {
+	if target := v.resolve(path); target != "" && v.rules[target] == 0 && v.access(target) == hidden {
+		v.rules[target] = readable
+	}
+}
+
+// access returns what the deepest rule says of a real path.
+func (v *view) access(path string) access {
+	for ; v.rules[path] == 0; path = filepath.Dir(path) {
+		if path == "/" {
+			return hidden
+		}
+	}
+	return v.rules[path]
+}
+
+// paths lists the rules' paths, each after the folders that hold it.
+func (v *view) paths() []string { return slices.Sorted(maps.Keys(v.rules)) }
+
+// resolve returns the real path behind path, or "" if there is none, and notes the links on the way.
+func (v *view) resolve(path string) string {
+	if path == "" {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		var err error
+		if path, err = filepath.Abs(path); err != nil {
+			return ""
+		}
+	}
+	current := "/"
+	for name := range strings.SplitSeq(path, "/") {
+		if current = v.step(filepath.Join(current, name)); current == "" {
+			break
+		}
+	}
+	return current
+}
+
+// step resolves a path of which only the last name can be a link.
+func (v *view) step(path string) string {
+	if target, known := v.resolved[path]; known {
+		return target
+	}
+	v.resolved[path] = "" // A loop of links ends here.
+	if link, err := os.Readlink(path); err == nil {
+		v.links[path] = link
+		if !filepath.IsAbs(link) {
+			link = filepath.Dir(path) + "/" + link
+		}
+		v.resolved[path] = v.resolve(link)
+	} else if exists(path) {
+		v.resolved[path] = path
+	}
+	return v.resolved[path]
+}
+
+// within reports whether path is dir or lies under it.
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
