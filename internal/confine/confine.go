@@ -1,17 +1,16 @@
-// Package confine runs a command so that it can write only where it is allowed to,
-// cannot read the user's files, and does not outlive this program.
-//
-// A command runs under a supervisor, which is this program started again; see stage_unix.go.
+// Package confine runs a command so that it can write only where it is allowed to, and cannot reach
+// the user's files or credentials.
 package confine
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
-	"time"
+
+	"agentlint/internal/proc"
 )
 
 // Method is a way to confine.
@@ -26,9 +25,6 @@ const (
 
 // MethodVariable names the method to use, in place of the strongest that works.
 const MethodVariable = "AGENTLINT_CONFINEMENT"
-
-// grace is how long a command has between being asked to stop and being killed.
-const grace = 2 * time.Second
 
 // Sandbox is a method, with what a trial of it showed on this machine. The zero value confines nothing.
 type Sandbox struct {
@@ -108,17 +104,21 @@ func Try(method Method) (Sandbox, error) {
 // Confined reports whether any method is in use.
 func (s Sandbox) Confined() bool { return s.Method == Bubblewrap || s.Method == Landlock }
 
-// Command prepares a command, whose standard streams the caller may set. Every process that it
-// starts is ended when it exits, when ctx is done, when it gets SIGTERM, and when this program dies.
-// One that a signal ended exits with 128 plus the signal's number.
-func (s Sandbox) Command(ctx context.Context, spec Spec) (*exec.Cmd, error) {
+// Command returns what proc.Run is to run. The caller may set its streams.
+func (s Sandbox) Command(spec Spec) (proc.Command, error) {
 	if len(spec.Args) == 0 {
-		return nil, errors.New("there is no command to run")
+		return proc.Command{}, errors.New("there is no command to run")
 	}
-	cmd, err := s.command(ctx, spec)
-	if err != nil {
-		return nil, err
+	program := lookPath(spec.Args[0], spec.Dir, spec.Env)
+	if program == "" {
+		return proc.Command{}, fmt.Errorf("cannot run %s: %w", spec.Args[0], exec.ErrNotFound)
 	}
-	cmd.Dir, cmd.WaitDelay = spec.Dir, 3*grace
-	return cmd, nil
+	spec.Args = slices.Concat([]string{program}, spec.Args[1:])
+	spec.Env = withManagers(spec.Env)
+	command := proc.Command{Args: spec.Args, Env: spec.Env, Dir: spec.Dir}
+	var err error
+	if s.Confined() {
+		command.Args, err = s.wrap(spec)
+	}
+	return command, err
 }

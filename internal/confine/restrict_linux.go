@@ -13,14 +13,40 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Go can run no code between fork and exec, so this program starts itself again, inside
+// bubblewrap if that is the method, with stageFlag and the name of a stage.
 const (
+	stageFlag     = "--confinement-stage"
 	stageRestrict = "restrict"
 	stageTrial    = "trial"
 )
 
+// exitSetup is the code of a stage that failed.
+const exitSetup = 125
+
+// The stages are entered here so that they work in every program that imports the package, tests included.
+func init() {
+	if len(os.Args) < 4 || os.Args[1] != stageFlag {
+		return
+	}
+	stage := restrict
+	if os.Args[2] == stageTrial {
+		stage = attempt
+	}
+	if err := stage(os.Args[3:]); err != nil {
+		fmt.Fprintln(os.Stderr, "agentlint: cannot start the confined command:", err)
+		syscall.Exit(exitSetup)
+	}
+	syscall.Exit(0)
+}
+
 // wrap returns the command line that runs spec confined. The restricting stage gets
 // the version of Landlock, each grant as RIGHTS:PATH, "--" and the command.
-func (s Sandbox) wrap(self string, spec Spec) ([]string, error) {
+func (s Sandbox) wrap(spec Spec) ([]string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
 	v, err := newView(self, spec)
 	if err != nil {
 		return nil, err
@@ -34,16 +60,6 @@ func (s Sandbox) wrap(self string, spec Spec) ([]string, error) {
 		}
 	}
 	return slices.Concat(args, []string{"--"}, spec.Args), nil
-}
-
-func innerStage(args []string) (int, error) {
-	switch args[0] {
-	case stageRestrict:
-		return 0, restrict(args[1:])
-	case stageTrial:
-		return 0, attempt(args[1])
-	}
-	return 0, fmt.Errorf("there is no stage %q", args[0])
 }
 
 // restrict gives up what the command may not have, and becomes the command. It relies on

@@ -147,3 +147,14 @@ func startedBy(file string, env []string) []string {
 	}
 	return programs
 }
+
+// paths lists what the manager reads, if env names its folder.
+func (m manager) paths(env []string) []string {
+	var paths []string
+	if dir := getenv(env, m.variable); filepath.IsAbs(dir) {
+		for part := range strings.FieldsSeq(m.parts) {
+			paths = append(paths, filepath.Join(dir, part))
+		}
+	}
+	return paths
+}

@@ -16,6 +16,8 @@ import (
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"agentlint/internal/proc"
 )
 
 // trialTimeout is generous: a trial takes milliseconds, and one that is cut short costs a method.
@@ -130,26 +132,30 @@ func (s Sandbox) trial() ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), trialTimeout)
 	defer cancel()
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	cmd, err := s.Command(ctx, Spec{
+	cmd, err := s.Command(Spec{
 		Args: []string{self, stageFlag, stageTrial, dir}, Dir: own, Write: []string{own}, Read: []string{shown},
 		Env: []string{"OUTSIDER=" + strconv.Itoa(os.Getpid()), "OUTSIDER_NAMESPACE=" + namespace},
 	})
 	if err != nil {
 		return nil, err
 	}
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
-	if err != nil || lines[len(lines)-1] != trialDone {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	code, err := proc.Run(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(strings.TrimSpace(stdout.String()), "\n")
+	if code != 0 || lines[len(lines)-1] != trialDone {
 		cause, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return nil, errors.New(cmp.Or(cause, fmt.Sprint("the trial did not finish: ", err)))
+		return nil, errors.New(cmp.Or(cause, fmt.Sprint("the trial ended with code ", code)))
 	}
 	return lines, nil
 }
 
 // attempt runs confined, and prints each breach that succeeds.
-func attempt(dir string) error {
+func attempt(args []string) error {
+	dir := args[0]
 	_, err := os.ReadFile(filepath.Join(dir, "shown", "file"))
 	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "own", "file"), nil, 0o600)); err != nil {
 		return err

@@ -7,3 +7,5 @@ import "fmt"
 func try(method Method) (Sandbox, error) {
 	return Sandbox{}, fmt.Errorf("%s needs Linux", method)
 }
+
+func (s Sandbox) wrap(Spec) ([]string, error) { return nil, fmt.Errorf("%s needs Linux", s.Method) }

@@ -1,12 +1,9 @@
-//go:build unix
-
 package confine
 
 import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // manager is a version manager, whose programs on PATH look for the real ones under HOME.
@@ -37,15 +34,4 @@ func withManagers(env []string) []string {
 		}
 	}
 	return all
-}
-
-// paths lists what the manager reads, if env names its folder.
-func (m manager) paths(env []string) []string {
-	var paths []string
-	if dir := getenv(env, m.variable); filepath.IsAbs(dir) {
-		for part := range strings.FieldsSeq(m.parts) {
-			paths = append(paths, filepath.Join(dir, part))
-		}
-	}
-	return paths
 }
