@@ -1,6 +1,9 @@
 package harness
 
-import "agentlint/internal/scripted"
+import (
+	"agentlint/internal/scripted"
+	"agentlint/internal/trial"
+)
 
 // DummyKey is the provider key of a runtime that talks to the scripted model.
 const DummyKey = "agentlint-dummy-key"
@@ -22,4 +25,16 @@ type Offline struct {
 	// Model and OtherModel are real names, as the runtime's flags take them.
 	// A runtime may offer other tools to a name that it does not know.
 	Model, OtherModel string
+}
+
+// Prober is a runtime that `agentlint profile` can measure.
+type Prober interface {
+	Scriptable
+	// Executable is the program's name on PATH, and InstallHint a command that installs it.
+	Executable() string
+	InstallHint() string
+	// Suite returns what to try. Where the network is not isolated, it must not make the runtime use it.
+	Suite(isolated bool) trial.Suite
+	// Inside reports whether an environment is that of a command which the runtime started.
+	Inside(getenv func(string) string) bool
 }

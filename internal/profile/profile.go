@@ -2,6 +2,7 @@
 package profile
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -93,11 +94,13 @@ type Probe struct {
 
 // Profile is what one version of a runtime enforces.
 type Profile struct {
-	Version        int             `json:"version"`
-	Runtime        string          `json:"runtime"`
-	RuntimeVersion string          `json:"runtime_version"`
-	Capabilities   map[string]Fact `json:"capabilities"`
-	Probes         []Probe         `json:"probes"`
+	Version        int    `json:"version"`
+	Runtime        string `json:"runtime"`
+	RuntimeVersion string `json:"runtime_version"`
+	// DefaultModel is what the runtime asks for when no model is named, where that can be seen.
+	DefaultModel string          `json:"default_model,omitempty"`
+	Capabilities map[string]Fact `json:"capabilities"`
+	Probes       []Probe         `json:"probes"`
 }
 
 var unknown = Fact{Value: Unknown, Rung: UnknownRung}
@@ -128,6 +131,16 @@ func Parse(data []byte) (*Profile, error) {
 		return nil, fmt.Errorf("the profile has format version %d, and this agentlint reads version %d", p.Version, Version)
 	}
 	return &p, nil
+}
+
+// Encode returns the stored form.
+func (p *Profile) Encode() []byte {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(p) // It holds only strings and numbers.
+	return data.Bytes()
 }
 
 // Shipped returns the profile that is built into the binary.

@@ -12,8 +12,7 @@ import (
 	"agentlint/internal/scripted"
 )
 
-const offlineConfig = `model = "gpt-6.1-sol"
-model_provider = "scripted"
+const offlineProvider = `model_provider = "scripted"
 check_for_update_on_startup = false
 
 [analytics]
@@ -30,10 +29,11 @@ stream_max_retries = 0
 
 // Offline implements harness.Scriptable.
 func (Runtime) Offline(url string) harness.Offline {
+	const model = "gpt-6.1-sol"
 	return harness.Offline{
 		Env:        []string{"OPENAI_API_KEY=" + harness.DummyKey},
-		Home:       map[string]string{".codex/config.toml": fmt.Sprintf(offlineConfig, url)},
-		Model:      "gpt-6.1-sol",
+		Home:       map[string]string{".codex/config.toml": fmt.Sprintf("model = %q\n"+offlineProvider, model, url)},
+		Model:      model,
 		OtherModel: "gpt-6-sol",
 	}
 }
