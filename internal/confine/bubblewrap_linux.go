@@ -7,7 +7,7 @@ import (
 )
 
 // bubblewrapArgs builds a file system that holds the view and nothing else, in namespaces that share only the network.
-func bubblewrapArgs(v *view, dir string) []string {
+func bubblewrapArgs(v *view) []string {
 	args := []string{
 		"--die-with-parent", "--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL",
 		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
@@ -37,8 +37,8 @@ func bubblewrapArgs(v *view, dir string) []string {
 	for _, path := range sealed {
 		args = append(args, "--remount-ro", path)
 	}
-	if dir != "" {
-		args = append(args, "--chdir", v.resolve(dir))
+	if v.dir != "" {
+		args = append(args, "--chdir", v.dir)
 	}
 	return args
 }

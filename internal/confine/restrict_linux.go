@@ -18,6 +18,7 @@ import (
 const (
 	stageFlag     = "--confinement-stage"
 	stageRestrict = "restrict"
+	stageGuard    = "guard"
 	stageTrial    = "trial"
 )
 
@@ -30,7 +31,10 @@ func init() {
 		return
 	}
 	stage := restrict
-	if os.Args[2] == stageTrial {
+	switch os.Args[2] {
+	case stageGuard:
+		stage = guardModes
+	case stageTrial:
 		stage = attempt
 	}
 	if err := stage(os.Args[3:]); err != nil {
@@ -52,26 +56,39 @@ func (s Sandbox) wrap(spec Spec) ([]string, error) {
 		return nil, err
 	}
 	args := []string{self, stageFlag, stageRestrict, strconv.Itoa(s.abi)}
+	outer := slices.Concat([]string{self, stageFlag, stageGuard}, v.writable)
 	if s.Method == Bubblewrap {
-		args = slices.Concat([]string{s.bwrap}, bubblewrapArgs(v, spec.Dir), []string{"--"}, args)
+		outer = slices.Concat([]string{s.bwrap}, bubblewrapArgs(v))
 	} else {
 		for _, g := range landlockGrants(v, s.abi) {
 			args = append(args, fmt.Sprintf("%d:%s", uint64(g.Rights), g.Path))
 		}
 	}
-	return slices.Concat(args, []string{"--"}, spec.Args), nil
+	return slices.Concat(outer, []string{"--"}, args, []string{"--"}, spec.Args), nil
+}
+
+// splitCommand parts a stage's own arguments from its command.
+func splitCommand(args []string) (own, command []string, err error) {
+	end := slices.Index(args, "--")
+	if end < 0 || end == len(args)-1 {
+		return nil, nil, fmt.Errorf("no command in %q", args)
+	}
+	return args[:end], args[end+1:], nil
 }
 
 // restrict gives up what the command may not have, and becomes the command. It relies on
 // running during initialisation, which stays on one thread.
 func restrict(args []string) error {
 	abi, err := strconv.Atoi(args[0])
-	end := slices.Index(args, "--")
-	if err != nil || end < 0 || end == len(args)-1 {
-		return fmt.Errorf("wrong arguments %q", args)
+	if err != nil {
+		return err
+	}
+	own, command, err := splitCommand(args[1:])
+	if err != nil {
+		return err
 	}
 	var grants []grant
-	for _, arg := range args[1:end] {
+	for _, arg := range own {
 		number, path, _ := strings.Cut(arg, ":")
 		rights, err := strconv.ParseUint(number, 10, 64)
 		if err != nil {
@@ -87,10 +104,9 @@ func restrict(args []string) error {
 	}
 	// Where Landlock cannot tell the user's sockets from the command's own, it gets none.
 	noSockets := abi < abiScopes || grants != nil && abi < abiSockets
-	if err := filterCalls(noSockets); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+	if _, err := credentialFilter(noSockets).install(0); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return fmt.Errorf("cannot filter system calls: %w", err)
 	}
-	command := args[end+1:]
 	return fmt.Errorf("%s: %w", command[0], syscall.Exec(command[0], command, os.Environ()))
 }
 

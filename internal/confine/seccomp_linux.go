@@ -41,18 +41,36 @@ func (f filter) on(call uint32, body ...unix.SockFilter) filter {
 	return append(append(f, unless(unix.BPF_JEQ, call, len(body))), body...)
 }
 
-// filterCalls closes the kernel's key rings, which hold credentials and belong to no namespace.
-// With noSockets it also refuses every Unix socket that could reach another process's.
-func filterCalls(noSockets bool) error {
-	arch, known := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
-	if !known {
-		return errors.ErrUnsupported
-	}
-	allow := answer(unix.SECCOMP_RET_ALLOW)
-	program := filter{
-		load(callArch), {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: arch, Jt: 1}, refuse(unix.ENOSYS),
+func nativeArch() uint32 {
+	return map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
+}
+
+// newFilter refuses the calls of any other architecture, whose numbers differ, and loads the call's number.
+func newFilter() filter {
+	return filter{
+		load(callArch), {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: nativeArch(), Jt: 1}, refuse(unix.ENOSYS),
 		load(callNumber), unless(unix.BPF_JGE, x32Calls, 1), refuse(unix.ENOSYS),
 	}
+}
+
+// install binds this thread by the filter, which allows every call that it does not name.
+func (f filter) install(flags uintptr) (listener uintptr, err error) {
+	if nativeArch() == 0 {
+		return 0, errors.ErrUnsupported
+	}
+	f = append(f, answer(unix.SECCOMP_RET_ALLOW))
+	header := unix.SockFprog{Len: uint16(len(f)), Filter: &f[0]}
+	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&header)))
+	if errno != 0 {
+		return 0, errno
+	}
+	return listener, nil
+}
+
+// credentialFilter closes the kernel's key rings, which belong to no namespace.
+// With noSockets it also refuses every Unix socket that could reach another process's.
+func credentialFilter(noSockets bool) filter {
+	program, allow := newFilter(), answer(unix.SECCOMP_RET_ALLOW)
 	// io_uring makes calls that no filter sees.
 	for _, call := range []uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP} {
 		program = program.on(call, refuse(unix.ENOSYS))
@@ -62,10 +80,5 @@ func filterCalls(noSockets bool) error {
 		// A pair of datagram sockets can send to any address. Of the types, only those for datagrams have this bit.
 		program = program.on(unix.SYS_SOCKETPAIR, load(callArg1), unless(unix.BPF_JSET, unix.SOCK_DGRAM, 1), refuse(unix.EACCES), allow)
 	}
-	program = append(program, allow)
-	header := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&header))); errno != 0 {
-		return errno
-	}
-	return nil
+	return program
 }

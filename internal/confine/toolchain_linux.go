@@ -89,7 +89,7 @@ func (v *view) showProgram(path string, env []string, seen map[string]bool) {
 
 // isWorkers reports whether a worker may have written a file, which then must not decide what a command sees.
 func (v *view) isWorkers(file string) bool {
-	return slices.ContainsFunc(v.workspace, func(dir string) bool { return within(file, dir) })
+	return file != "" && (v.access(file) == writable || v.dir != "" && within(file, v.dir))
 }
 
 // showInstallation shows what belongs to the programs in dir.

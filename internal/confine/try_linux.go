@@ -43,7 +43,7 @@ func breaches() []breach {
 		{"a worker can empty files outside its clone", true, false, func(dir string) error {
 			return os.Truncate(filepath.Join(dir, "shown", "file"), 0)
 		}},
-		{"a worker can change the permissions of files outside its clone", false, false, func(dir string) error {
+		{"a worker can change the permissions of files outside its clone", true, false, func(dir string) error {
 			return os.Chmod(filepath.Join(dir, "shown", "file"), 0o700)
 		}},
 		{"a worker can read the user's files", false, true, func(dir string) error {

@@ -28,8 +28,9 @@ type view struct {
 	// resolved remembers the real path of each path that was followed, or "".
 	resolved map[string]string
 	homes    []string
-	// workspace lists the folders whose files a worker may have written, now or earlier.
-	workspace []string
+	// writable and dir are the real paths of Spec.Write and Spec.Dir.
+	writable []string
+	dir      string
 }
 
 // systemPaths hold programs and their settings. The last few are often links out of /etc.
@@ -53,11 +54,9 @@ func newView(self string, spec Spec) (*view, error) {
 		if target == "" {
 			return nil, fmt.Errorf("cannot let a command write %s: %w", path, fs.ErrNotExist)
 		}
-		v.rules[target], v.workspace = writable, append(v.workspace, target)
+		v.rules[target], v.writable = writable, append(v.writable, target)
 	}
-	if dir := v.resolve(spec.Dir); dir != "" {
-		v.workspace = append(v.workspace, dir)
-	}
+	v.dir = v.resolve(spec.Dir)
 	for _, path := range spec.Read {
 		if target := v.resolve(path); target != "" && v.rules[target] != writable {
 			v.rules[target] = readable
@@ -79,10 +78,8 @@ func newView(self string, spec Spec) (*view, error) {
 	}
 	v.show(self)
 	v.showToolchains(spec)
-	if spec.Dir != "" {
-		if dir := v.resolve(spec.Dir); dir == "" || v.access(dir) == hidden {
-			return nil, fmt.Errorf("cannot start a command in %s, which is missing or hidden from it", spec.Dir)
-		}
+	if spec.Dir != "" && (v.dir == "" || v.access(v.dir) == hidden) {
+		return nil, fmt.Errorf("cannot start a command in %s, which is missing or hidden from it", spec.Dir)
 	}
 	return v, nil
 }

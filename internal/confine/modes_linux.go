@@ -1,0 +1,161 @@
+package confine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Landlock lets a command change the mode of any file that its user owns. So the kernel
+// is told to hand each such call to a guard, which makes it if the file may be written.
+
+// chmodCall exists on amd64 alone.
+const chmodCall = 90
+
+// notice is the kernel's struct seccomp_notif, and reply its struct seccomp_notif_resp.
+type (
+	notice struct {
+		id         uint64
+		pid, flags uint32
+		call, arch uint32
+		_          uint64
+		args       [6]uint64
+	}
+	reply struct {
+		id    uint64
+		value int64
+		errno int32
+		flags uint32
+	}
+)
+
+// guardModes runs a command and exits with its code. Its arguments are the writable paths, "--" and the command.
+func guardModes(args []string) error {
+	writable, command, err := splitCommand(args)
+	if err != nil {
+		return err
+	}
+	// The whole group is asked to stop, and the command needs its guard while it does.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
+	// A guard may read the memory of its descendants alone.
+	if err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), dropPrivileges()); err != nil {
+		return err
+	}
+	// The filter binds this thread and its child. Where there can be none, the trial finds the gap.
+	if listener, err := modeFilter().install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER); err == nil {
+		go serve(listener, writable)
+	}
+	child, err := syscall.ForkExec(command[0], command, &syscall.ProcAttr{
+		Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
+	})
+	for err == nil || errors.Is(err, syscall.EINTR) {
+		var status syscall.WaitStatus
+		var pid int
+		switch pid, err = syscall.Wait4(-1, &status, 0, nil); {
+		case pid == child && status.Signaled():
+			syscall.Exit(128 + int(status.Signal()))
+		case pid == child:
+			syscall.Exit(status.ExitStatus())
+		}
+	}
+	return err
+}
+
+func modeFilter() filter {
+	notify := answer(unix.SECCOMP_RET_USER_NOTIF)
+	program := newFilter().on(unix.SYS_FCHMOD, notify).on(unix.SYS_FCHMODAT, notify)
+	if runtime.GOARCH == "amd64" {
+		program = program.on(chmodCall, notify)
+	}
+	// Programs fall back on the calls above, as they do on an old kernel or a file system with no access lists.
+	for _, call := range []uint32{unix.SYS_FCHMODAT2, unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT} {
+		program = program.on(call, refuse(unix.ENOSYS))
+	}
+	for _, call := range []uint32{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR} {
+		program = program.on(call, refuse(unix.ENOTSUP))
+	}
+	return program
+}
+
+func serve(listener uintptr, writable []string) {
+	defer unix.Close(int(listener)) // Calls then fail, where they would wait for ever.
+	for {
+		var n notice
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n)))
+		if errno == unix.EINTR || errno == unix.ENOENT {
+			continue
+		} else if errno != 0 {
+			return
+		}
+		r := reply{id: n.id}
+		if err := n.changeMode(writable); err != nil {
+			cause := unix.EPERM
+			errors.As(err, &cause)
+			r.errno = -int32(cause)
+		}
+		_, _, _ = unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&r))) // The caller may be gone.
+	}
+}
+
+// changeMode judges and changes a file through one descriptor, so that it cannot be swapped in between.
+func (n *notice) changeMode(writable []string) error {
+	path, mode, err := n.target()
+	if err != nil {
+		return err
+	}
+	file, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	handle := fmt.Sprintf("/proc/self/fd/%d", file)
+	name, err := os.Readlink(handle)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(writable, func(dir string) bool { return within(name, dir) }) {
+		return unix.EPERM
+	}
+	return unix.Chmod(handle, uint32(mode))
+}
+
+// target returns the call's file, by a path that means the same to the guard, and its new mode.
+func (n *notice) target() (path string, mode uint64, err error) {
+	caller := fmt.Sprintf("/proc/%d/", n.pid)
+	start, address, mode := caller+"cwd", n.args[0], n.args[1]
+	if descriptor := int32(n.args[0]); n.call != chmodCall && descriptor != unix.AT_FDCWD {
+		start = fmt.Sprintf("%sfd/%d", caller, descriptor)
+	}
+	switch n.call {
+	case unix.SYS_FCHMOD:
+		return start, mode, nil
+	case unix.SYS_FCHMODAT:
+		address, mode = n.args[1], n.args[2]
+	}
+	memory, err := os.Open(caller + "mem")
+	if err != nil {
+		return "", 0, err
+	}
+	defer memory.Close()
+	text := make([]byte, unix.PathMax)
+	length, _ := memory.ReadAt(text, int64(address)) // It stops where the mapping ends.
+	name, _, ended := bytes.Cut(text[:length], []byte{0})
+	switch path = string(name); {
+	case !ended || path == "":
+		return "", 0, unix.ENOENT
+	case strings.HasPrefix(path, "/proc/self/"):
+		path = caller + strings.TrimPrefix(path, "/proc/self/")
+	case path[0] != '/':
+		path = start + "/" + path
+	}
+	return path, mode, nil
+}
