@@ -40,6 +40,8 @@ type Finding struct {
 	// Diff is a unified diff that shows a drift.
 	Diff string `json:"diff,omitempty"`
 	Fix  *Fix   `json:"-"`
+	// Related are other files that bring the finding about, so that a check of one of them shows it.
+	Related []string `json:"-"`
 }
 
 // Fix is a repair of the finding's file: one replacement within its line, or a new name.
@@ -73,6 +75,12 @@ func (f Finding) As(severity Severity) Finding {
 // In names the runtimes in which the finding holds.
 func (f Finding) In(runtimes ...string) Finding {
 	f.Runtimes = runtimes
+	return f
+}
+
+// About names other files that bring the finding about.
+func (f Finding) About(paths ...string) Finding {
+	f.Related = append(slices.Clone(f.Related), paths...)
 	return f
 }
 

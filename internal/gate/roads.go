@@ -199,7 +199,9 @@ func (c *cell) exposed(forbidden policy.Scope) (how string, open bool) {
 	}
 	for _, shown := range expose.Paths {
 		folder := path.Clean(strings.Replace(shown, "$HOME", "~", 1)) + "/"
-		holds := func(file string) bool { return strings.HasPrefix(file+"/", folder) || strings.Contains(folder, file[1:]+"/") }
+		holds := func(file string) bool {
+			return strings.HasPrefix(file+"/", folder) || strings.Contains(folder, file[1:]+"/")
+		}
 		if forbidden.ByDriver() && slices.ContainsFunc(credentialFiles, holds) {
 			return fmt.Sprintf(", and the exposed path %q may hold a credential with which it can %s", diag.Shorten(shown, 80), verb(forbidden)), true
 		}

@@ -145,12 +145,8 @@ type Want struct {
 	Worktree bool
 }
 
-// Key is a key of an agent file that the policy owns.
-type Key struct {
-	Name string
-	// Value is one line in the file's own syntax. If it is empty the key must be absent.
-	Value string
-}
+// Key is a key of an agent file that the policy owns. If its value is empty it must be absent.
+type Key = source.Setting
 
 // Owner is the facet of a runtime whose agent files can be derived from a policy.
 type Owner interface {

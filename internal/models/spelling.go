@@ -29,7 +29,7 @@ type patterns struct{ bedrock, wellFormed, other *regexp.Regexp }
 
 var forms = sync.OnceValue(func() patterns {
 	return patterns{
-		bedrock:  regexp.MustCompile(`^(?:[a-z-]+\.)?anthropic\.(claude-.+?)(?:-v\d+(?::\d+)?)?$`),
+		bedrock: regexp.MustCompile(`^(?:[a-z-]+\.)?anthropic\.(claude-.+?)(?:-v\d+(?::\d+)?)?$`),
 		wellFormed: regexp.MustCompile(`^(claude(-[a-z]+-\d\d?(-\d\d?)?|-\d(-\d)?-[a-z]+|-[a-z]+-preview)(-\d{8})?(-[a-z]+)?` +
 			`|(gpt-(\d+(\.\d+)?o?|[a-z]+)|o\d+|codex-[a-z]+|gemini-(\d+(\.\d+)?|[a-z]+))(-[a-z0-9.]+)*)$`),
 		other: regexp.MustCompile(`^[\w.:@-]*\d[\w.:@-]*$`),

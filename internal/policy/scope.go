@@ -75,3 +75,12 @@ func (s Scopes) Narrow(inner Scopes) Scopes {
 	}
 	return kept
 }
+
+// Plain lists the scopes that are not an MCP server's.
+var Plain = Scopes{Read, Edit, Shell, Web, Delegate, OpenPR, Merge, Notify}
+
+// Valid reports whether the scope is one that exists.
+func (s Scope) Valid() bool {
+	server, _, _ := s.MCP()
+	return server != "" || slices.Contains(Plain, s)
+}

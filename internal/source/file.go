@@ -55,24 +55,32 @@ func Decode(path, data string) (*File, error) {
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
 	}
-	file := &File{Path: path, Text: data, Encoding: UTF8}
+	text, encoding, err := DecodeText(data)
+	if err != nil {
+		return nil, err
+	}
+	return &File{Path: path, Text: text, Encoding: encoding}, nil
+}
+
+// DecodeText returns stored bytes of any size as UTF-8 with no byte order mark.
+func DecodeText(data string) (text string, encoding Encoding, err error) {
+	text, encoding = data, UTF8
 	switch {
 	case strings.HasPrefix(data, "\xff\xfe"), strings.HasPrefix(data, "\xfe\xff"):
-		text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(data)
-		if err != nil {
-			return nil, fmt.Errorf("the file is not valid UTF-16: %w", err)
+		if text, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(data); err != nil {
+			return "", "", fmt.Errorf("the file is not valid UTF-16: %w", err)
 		}
-		file.Text, file.Encoding = text, UTF16
+		encoding = UTF16
 	case strings.HasPrefix(data, BOM):
-		file.Text, file.Encoding = data[len(BOM):], UTF8BOM
+		text, encoding = data[len(BOM):], UTF8BOM
 	}
-	if strings.IndexByte(file.Text, 0) >= 0 {
-		return nil, errors.New("the file holds NUL bytes, so it is binary or UTF-16, not UTF-8 text")
+	if strings.IndexByte(text, 0) >= 0 {
+		return "", "", errors.New("the file holds NUL bytes, so it is binary or UTF-16, not UTF-8 text")
 	}
-	if !utf8.ValidString(file.Text) {
-		file.Text, file.Encoding = strings.ToValidUTF8(file.Text, "\ufffd"), Legacy
+	if !utf8.ValidString(text) {
+		text, encoding = strings.ToValidUTF8(text, "\ufffd"), Legacy
 	}
-	return file, nil
+	return text, encoding, nil
 }
 
 func (f *File) lineStarts() []int {

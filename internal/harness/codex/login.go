@@ -36,7 +36,9 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 	dir := user.Folder("CODEX_HOME", ".codex")
 	var config providerConfig
 	var needs providerNeeds
-	both := func(data []byte, _ any) error { return cmp.Or(toml.Unmarshal(data, &config), toml.Unmarshal(data, &needs)) }
+	both := func(data []byte, _ any) error {
+		return cmp.Or(toml.Unmarshal(data, &config), toml.Unmarshal(data, &needs))
+	}
 	if err := harness.ReadSettings(filepath.Join(dir, "config.toml"), both, &config); err != nil {
 		return harness.Login{}, err
 	}

@@ -1,0 +1,117 @@
+package load
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentlint/internal/harness"
+	"agentlint/internal/harness/all"
+)
+
+// place is where a runtime looks, with the plain start of the glob's first step.
+type place struct {
+	harness.Place
+	reader harness.Reader
+	head   string
+}
+
+// places is keyed by the first two bytes of their globs.
+var places = sync.OnceValue(func() map[string][]place {
+	index := map[string][]place{}
+	for _, reader := range all.With[harness.Reader]() {
+		for _, p := range reader.Places() {
+			head := p.Glob
+			if i := strings.IndexAny(head, "/{*"); i >= 0 {
+				head = head[:i]
+			}
+			index[head[:2]] = append(index[head[:2]], place{p, reader, head})
+		}
+	}
+	return index
+})
+
+// runtimeFolders are the folders in which runtimes keep a project's files.
+var runtimeFolders = sync.OnceValue(func() []string {
+	var folders []string
+	for _, group := range places() {
+		for _, p := range group {
+			if strings.HasPrefix(p.Glob, p.head+"/") {
+				folders = append(folders, p.head)
+			}
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+})
+
+// Looked says where files are looked for, to tell a user in whose repository none was found.
+func Looked() []string {
+	var names []string
+	for _, group := range places() {
+		for _, p := range group {
+			if strings.HasPrefix(p.Glob, p.head+"/") {
+				p.head += "/"
+			}
+			names = append(names, p.head)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// claim is one runtime's use of a file. A skill that is no one's has no reader.
+type claim struct {
+	harness.Placement
+	reader harness.Reader
+	guest  bool
+}
+
+// projectClaims matches a path against the runtimes' places, in the root or in any folder below it.
+func projectClaims(name string) []claim {
+	var claims []claim
+	for start := 0; start+2 < len(name); {
+		rest := name[start:]
+		for _, p := range places()[rest[:2]] {
+			// Only the root's workflows ever run.
+			if strings.HasPrefix(rest, p.head) && (start == 0 || p.Kind != harness.Workflow) && doublestar.MatchUnvalidated(p.Glob, rest) {
+				claims = append(claims, claim{harness.Placement{Kind: p.Kind, As: name, Base: path.Clean(name[:start])}, p.reader, p.Guest})
+			}
+		}
+		next := strings.IndexByte(rest, '/')
+		if next < 0 || len(claims) > 0 {
+			break
+		}
+		start += next + 1
+	}
+	return claims
+}
+
+func isRuntimePath(name string) bool {
+	inFolder := func(step string) bool { return slices.Contains(runtimeFolders(), step) }
+	return slices.ContainsFunc(strings.Split(name, "/"), inFolder) || len(projectClaims(name)) > 0
+}
+
+// bundle is a plugin, with the runtime whose manifest declares it.
+type bundle struct {
+	harness.Bundle
+	reader harness.Reader
+}
+
+// bundleClaim matches a path against the places of the nearest plugin that has one for it.
+func bundleClaim(name string, bundles map[string][]bundle) (claim, bool) {
+	for folder := name; folder != "." && len(bundles) > 0; {
+		folder = path.Dir(folder)
+		for _, b := range bundles[folder] {
+			for _, p := range b.Places {
+				if doublestar.MatchUnvalidated(p.Glob, strings.TrimPrefix(name, folder+"/")) {
+					return claim{Placement: harness.Placement{Kind: p.Kind, As: name, Base: folder, Plugin: b.Name}, reader: b.reader}, true
+				}
+			}
+		}
+	}
+	return claim{}, false
+}

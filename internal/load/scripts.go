@@ -1,0 +1,37 @@
+package load
+
+import (
+	"agentlint/internal/repo"
+	"agentlint/internal/shell"
+)
+
+// findScripts looks up what each hook runs.
+func (l *loader) findScripts() {
+	for _, doc := range l.Docs {
+		for _, reading := range doc.Readings {
+			for _, declared := range reading.Hooks {
+				hook := repo.Hook{Hook: declared, Reading: reading}
+				for _, script := range shell.Scripts(declared.Command, declared.Args, shell.Setting{Dir: declared.Dir, Vars: declared.Vars}) {
+					hook.Scripts = append(hook.Scripts, l.script(script))
+				}
+				l.Hooks = append(l.Hooks, hook)
+			}
+		}
+	}
+}
+
+func (l *loader) script(named shell.Script) repo.Script {
+	script := repo.Script{Script: named, Presence: repo.Unseen}
+	if named.Adrift {
+		return script
+	}
+	var real string
+	if real, script.Presence = l.Tree.Look(named.Path); script.Presence == repo.File {
+		script.Executable = l.volume.executable(real)
+		// A hook may be a compiled program, which is not read.
+		if script.File, _ = l.text(real); script.File != nil {
+			l.Files[real] = script.File
+		}
+	}
+	return script
+}

@@ -1,0 +1,160 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Script is a file of the repository that a command runs.
+type Script struct {
+	// Path is relative to the root, unless Adrift is set.
+	Path string
+	// Direct is set if it is run by itself, and so must be executable.
+	Direct bool
+	// Adrift marks a relative path in a command whose folder is not in the repository.
+	Adrift bool
+	// Optional is set if the command tests for the file first, and Muted if it discards the script's exit code.
+	Optional, Muted bool
+}
+
+// Setting is where a command runs.
+type Setting struct {
+	// Dir is relative to the root, and empty if it is not known. Vars are variables that name such folders.
+	Dir  string
+	Vars map[string]string
+}
+
+// anchor stands for the root at the start of an expanded word.
+const anchor = "\x00"
+
+// Scripts lists the files that a command runs. With args, the command is a program and no shell is involved.
+func Scripts(command string, args []string, setting Setting) []Script {
+	f := finder{Setting: setting}
+	if args != nil {
+		var words []string
+		for _, word := range append([]string{command}, args...) {
+			for name, folder := range setting.Vars {
+				word = strings.Replace(word, "${"+name+"}", anchor+folder, 1)
+			}
+			words = append(words, word)
+		}
+		f.call(words, false)
+		return f.found
+	}
+	if file := parse(command); file != nil {
+		for i, statement := range file.Stmts {
+			f.statement(statement, i+1 < len(file.Stmts))
+		}
+	}
+	return f.found
+}
+
+type finder struct {
+	Setting
+	tested bool
+	found  []Script
+}
+
+func (f *finder) statement(statement *syntax.Stmt, muted bool) {
+	muted = muted || statement.Background || statement.Negated
+	switch command := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		var words []string
+		for _, word := range command.Args {
+			words = append(words, f.expand(word.Parts))
+		}
+		f.call(words, muted)
+	case *syntax.BinaryCmd:
+		refuses := false
+		if call, ok := command.Y.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 2 {
+			refuses = call.Args[0].Lit() == "exit" && call.Args[1].Lit() == "2"
+		}
+		f.statement(command.X, muted || command.Op != syntax.AndStmt && !refuses)
+		f.statement(command.Y, muted)
+	case *syntax.IfClause:
+		f.tested = true
+		for _, inner := range command.Then {
+			f.statement(inner, muted)
+		}
+	case *syntax.TestClause:
+		f.tested = true
+	}
+}
+
+// expand returns a word's text. A part that cannot be known stands as "$".
+func (f *finder) expand(parts []syntax.WordPart) string {
+	var b strings.Builder
+	for _, part := range parts {
+		text := "$"
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text = strings.ReplaceAll(p.Value, `\ `, " ")
+		case *syntax.SglQuoted:
+			text = p.Value
+		case *syntax.DblQuoted:
+			text = f.expand(p.Parts)
+		case *syntax.ParamExp:
+			if p.Param != nil && f.Vars[p.Param.Value] != "" && p.Repl == nil && p.Slice == nil && (p.Exp == nil || p.Exp.Op == syntax.DefaultUnsetOrNull) {
+				text = anchor + f.Vars[p.Param.Value]
+			}
+		}
+		b.WriteString(text)
+	}
+	return b.String()
+}
+
+var interpreters = []string{"sh", "bash", "zsh", "dash", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "pwsh", "source", "."}
+
+func (f *finder) call(words []string, muted bool) {
+	for len(words) > 1 && (words[0] == "exec" || path.Base(words[0]) == "env" || strings.Contains(words[0], "=")) {
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		return
+	}
+	script := Script{Direct: true, Optional: f.tested, Muted: muted}
+	word := words[0]
+	switch name := path.Base(word); {
+	case name == "cd":
+		folder, known := f.locate(words[len(words)-1])
+		if f.Dir = ""; known && !folder.Adrift {
+			f.Dir = folder.Path
+		} else {
+			f.tested = true
+		}
+		return
+	case name == "test", name == "[", name == "command":
+		f.tested = true
+		return
+	case slices.Contains(interpreters, name), name == "uv" && len(words) > 1 && words[1] == "run":
+		rest := slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool {
+			return slices.Contains([]string{"run", "-u", "-e", "-eu", "--script", "-File"}, w)
+		})
+		// Any other option may take a value, or mean that the next word is code.
+		inline := slices.Contains(words, "-e") && !strings.HasSuffix(name, "sh")
+		if len(rest) == 0 || inline || strings.HasPrefix(rest[0], "-") || path.Ext(rest[0]) == "" && !strings.Contains(rest[0], "/") {
+			return
+		}
+		word, script.Direct = rest[0], false
+	case !strings.Contains(word, "/"):
+		return
+	}
+	if located, known := f.locate(word); known {
+		script.Path, script.Adrift = located.Path, located.Adrift
+		f.found = append(f.found, script)
+	}
+}
+
+func (f *finder) locate(word string) (Script, bool) {
+	rest, anchored := strings.CutPrefix(word, anchor)
+	switch {
+	case rest == "" || strings.ContainsAny(rest, anchor+`$*?{}\%:`) || rest[0] == '/' || rest[0] == '~':
+		return Script{}, false
+	case anchored:
+		return Script{Path: path.Clean(rest)}, true
+	}
+	return Script{Path: path.Join(f.Dir, rest), Adrift: f.Dir == ""}, true
+}
