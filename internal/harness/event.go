@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -19,6 +20,14 @@ type Stream interface {
 	// Poll reads what the runtime has written to its own files since the last call, for what
 	// its output leaves out. It is called now and then, and once more after the worker has ended.
 	Poll() []Event
+}
+
+// Outspoken is a Stream that needs more than standard output to tell why a request failed.
+type Outspoken interface {
+	// Diagnostic reads a line of standard error.
+	Diagnostic(line []byte) []Event
+	// Exit reads the exit code of a worker that ended by itself.
+	Exit(code int) []Event
 }
 
 // EventKind says which fields of an Event are set.
@@ -36,7 +45,9 @@ const (
 	Spent EventKind = "usage"
 	// Answered has as Text the model that answered the worker itself.
 	Answered EventKind = "model"
-	// Retrying has the Fault and Text of a request that the runtime will try again.
+	// Alive is a part of a reply that is still coming.
+	Alive EventKind = "alive"
+	// Retrying has the Fault and Text of a request that the runtime will try again, and the Wait if it is known.
 	Retrying EventKind = "retry"
 	// Failed has the Fault and Text of the error on which the runtime gave up.
 	Failed EventKind = "error"
@@ -51,6 +62,7 @@ type Event struct {
 	ID, Tool, Server string
 	Usage            Spend
 	Fault            Fault
+	Wait             time.Duration
 }
 
 // Spend counts tokens, with no token in two fields.
@@ -120,10 +132,33 @@ func (s Spec) Call(id, name, prefix, separator string, arguments json.RawMessage
 	return event
 }
 
-// Denial returns the refusal of a call.
-func (e Event) Denial() Event {
-	e.Kind = Denied
-	return e
+// Calls remembers a worker's calls by their ids, so that each is announced once and denied once.
+type Calls map[string]Event
+
+// Add returns the call if it is new.
+func (c Calls) Add(call Event) []Event {
+	if _, known := c[call.ID]; known {
+		return nil
+	}
+	c[call.ID] = call
+	return []Event{call}
+}
+
+// Start returns the call, which takes the place of any other of its id.
+func (c Calls) Start(call Event) []Event {
+	delete(c, call.ID)
+	return c.Add(call)
+}
+
+// Deny returns the denial of a known call, the first time that it is asked for.
+func (c Calls) Deny(id string) []Event {
+	call := c[id]
+	if call.Kind != Called {
+		return nil
+	}
+	call.Kind = Denied
+	c[id] = call
+	return []Event{call}
 }
 
 // Follower reads the lines that are appended to the files that match a pattern.

@@ -20,6 +20,8 @@ type Launcher interface {
 	Executable() string
 	// InstallHint is a command that installs it.
 	InstallHint() string
+	// Steering lists the paths in a project that instruct or configure the runtime, as globs.
+	Steering() []string
 	// Login reads the user's login and provider for a model, and nothing else of their set-up.
 	Login(user User, model string) (Login, error)
 	// Launch says how to start a worker. It has no effects.
@@ -44,6 +46,8 @@ type Spec struct {
 	Notes string
 	// Exposed are other folders that the file tools may read.
 	Exposed []string
+	// Variables names those that the policy exposes, which a runtime must not keep from its shell.
+	Variables []string
 	// Project holds the repository's trusted files, from which a runtime takes only what narrows a worker. It may be nil.
 	Project fs.FS
 	Login   Login
@@ -75,6 +79,15 @@ func (s Spec) Grants() []Grant {
 		}
 	}
 	return grants
+}
+
+// Instructions returns the paths that these names have in Dir.
+func (s Spec) Instructions(names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(s.Dir, filepath.FromSlash(name))
+	}
+	return paths
 }
 
 // Folders returns the folders beside Dir that the file tools may use.

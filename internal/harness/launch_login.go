@@ -33,6 +33,11 @@ type Login struct {
 	Files []LoginFile
 	// Reads are other files that the provider needs, at the same paths.
 	Reads []string
+	// Cache is a folder of the user's that the runtime fills when it first starts, and afterwards only reads.
+	Cache string
+	// Forge names the part of the login that is also a credential for a git host, if there is one:
+	// "env:VARIABLE", or a file.
+	Forge string
 }
 
 // LoginFile is a file of tokens. It need not exist.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"strings"
+	"time"
 
 	"agentlint/internal/harness"
 )
@@ -13,15 +14,14 @@ import (
 // Stream implements harness.Launcher.
 func (Runtime) Stream(spec harness.Spec, home fs.FS) harness.Stream {
 	return &stream{
-		spec: spec, calls: map[string]harness.Event{}, ledger: harness.Ledger{},
+		spec: spec, calls: harness.Calls{}, ledger: harness.Ledger{},
 		transcripts: harness.Follower{FS: home, Pattern: ".claude/projects/**/*.jsonl"},
 	}
 }
 
 type stream struct {
-	spec harness.Spec
-	// calls holds those that have not been denied.
-	calls map[string]harness.Event
+	spec  harness.Spec
+	calls harness.Calls
 	// The output has no reply's final usage, so until the totals come it is taken from the transcripts.
 	transcripts harness.Follower
 	ledger      harness.Ledger
@@ -35,7 +35,8 @@ type streamLine struct {
 	Parent        string `json:"parent_tool_use_id"`
 	ToolUseID     string `json:"tool_use_id"`
 	Error         string
-	ErrorStatus   int `json:"error_status"`
+	ErrorStatus   int     `json:"error_status"`
+	RetryDelay    float64 `json:"retry_delay_ms"`
 	Message       struct {
 		ID, Model string
 		Content   []streamBlock
@@ -75,14 +76,15 @@ func (s *stream) Line(data []byte) []harness.Event {
 		for _, block := range line.Message.Content {
 			// A call of a tool that was removed is an error, and is not among the denials.
 			if block.IsError && bytes.Contains(block.Content[:min(len(block.Content), 80)], []byte("No such tool available")) {
-				events = append(events, s.deny(block.ToolUseID)...)
+				events = append(events, s.calls.Deny(block.ToolUseID)...)
 			}
 		}
 		return events
 	case line.Subtype == "permission_denied":
-		return s.deny(line.ToolUseID)
+		return s.calls.Deny(line.ToolUseID)
 	case line.Subtype == "api_retry":
-		return []harness.Event{{Kind: harness.Retrying, Fault: faultOf(line.Error, line.ErrorStatus), Text: line.Error}}
+		wait := time.Duration(line.RetryDelay * float64(time.Millisecond))
+		return []harness.Event{{Kind: harness.Retrying, Fault: faultOf(line.Error, line.ErrorStatus), Text: line.Error, Wait: wait}}
 	case line.Type == "result":
 		return s.result(line)
 	}
@@ -105,26 +107,16 @@ func (s *stream) assistant(line streamLine) []harness.Event {
 		case "text":
 			events = append(events, harness.Event{Kind: harness.Said, Text: block.Text})
 		case "tool_use":
-			s.calls[block.ID] = s.spec.Call(block.ID, block.Name, "mcp__", "__", block.Input)
-			events = append(events, s.calls[block.ID])
+			events = append(events, s.calls.Start(s.spec.Call(block.ID, block.Name, "mcp__", "__", block.Input))...)
 		}
 	}
 	return events
 }
 
-func (s *stream) deny(id string) []harness.Event {
-	call, ok := s.calls[id]
-	if !ok {
-		return nil
-	}
-	delete(s.calls, id)
-	return []harness.Event{call.Denial()}
-}
-
 func (s *stream) result(line streamLine) []harness.Event {
 	var events []harness.Event
 	for _, denial := range line.Denials {
-		events = append(events, s.deny(denial.ToolUseID)...)
+		events = append(events, s.calls.Deny(denial.ToolUseID)...)
 	}
 	if len(line.ModelUsage) > 0 {
 		totals := harness.Ledger{}

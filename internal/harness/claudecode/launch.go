@@ -16,6 +16,11 @@ func (Runtime) Executable() string { return "claude" }
 // InstallHint implements harness.Launcher.
 func (Runtime) InstallHint() string { return "npm install -g @anthropic-ai/claude-code" }
 
+// Steering implements harness.Launcher.
+func (Runtime) Steering() []string {
+	return []string{"**/.claude/**", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", ".mcp.json"}
+}
+
 var launchTools = map[policy.Scope][]string{
 	policy.Read:     {"Read", "Glob", "Grep"},
 	policy.Edit:     {"Edit", "Write", "NotebookEdit"},
@@ -94,6 +99,8 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 		Args: args,
 		Env: slices.Concat(spec.Login.Env, []string{
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "DISABLE_AUTOUPDATER=1",
+			// An attachment would make a read out of "@path" in a task or a diff.
+			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",
 			"ENABLE_TOOL_SEARCH=false", "ENABLE_CLAUDEAI_MCP_SERVERS=false", "CLAUDE_ENV_FILE=" + filepath.Join(dir, "shell.sh"),
 		}),
 		Files: map[string][]byte{
@@ -101,7 +108,7 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 			".claude/scope.json":   harness.EncodeJSON(settings),
 			".claude/servers.json": harness.EncodeJSON(map[string]map[string]launchServer{"mcpServers": servers}),
 			".claude/shell.sh":     []byte("unset CLAUDE_ENV_FILE " + strings.Join(spec.Login.SecretNames(), " ") + "\n"),
-			".claude/CLAUDE.md":    projectInstructions(spec.Dir),
+			".claude/CLAUDE.md":    projectInstructions(spec),
 		},
 		Stdin: spec.Prompt,
 	}, nil
@@ -119,10 +126,10 @@ func narrowing(project fs.FS) launchSettings {
 }
 
 // projectInstructions imports the project's instructions, which go when its settings do.
-func projectInstructions(dir string) []byte {
+func projectInstructions(spec harness.Spec) []byte {
 	var text strings.Builder
-	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"} {
-		text.WriteString("@" + strings.ReplaceAll(filepath.Join(dir, name), " ", `\ `) + "\n")
+	for _, path := range spec.Instructions("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md") {
+		text.WriteString("@" + strings.ReplaceAll(path, " ", `\ `) + "\n")
 	}
 	return []byte(text.String())
 }

@@ -18,6 +18,11 @@ func (Runtime) Executable() string { return "codex" }
 // InstallHint implements harness.Launcher.
 func (Runtime) InstallHint() string { return "npm install -g @openai/codex" }
 
+// Steering implements harness.Launcher.
+func (Runtime) Steering() []string {
+	return []string{"**/.codex/**", "**/.agents/**", "**/AGENTS.md", "**/AGENTS.override.md"}
+}
+
 // unscopedFeatures give tools that no scope stands for, run the project's code, or retry for ever.
 var unscopedFeatures = []string{
 	"apps", "browser_use", "browser_use_external", "computer_use", "goals", "hooks", "image_generation", "in_app_browser",
@@ -63,7 +68,7 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 	}
 	config.Agents.Enabled = spec.Scope.Has(policy.Delegate)
 	config.Features = map[string]bool{
-		"shell_tool": spec.Scope.Has(policy.Shell), "view_image": spec.Scope.Has(policy.Read), "multi_agent": config.Agents.Enabled,
+		"shell_tool": spec.Scope.Has(policy.Shell), "view_image": spec.Scope.Has(policy.Read),
 	}
 	for _, feature := range unscopedFeatures {
 		config.Features[feature] = false

@@ -1,0 +1,53 @@
+package copilot
+
+import (
+	"cmp"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"agentlint/internal/harness"
+)
+
+// loginMembers are those of config.json that log a user in, in lower case and without "_".
+var loginMembers = []string{"authtokens", "copilottokens", "loggedinusers", "lastloggedinuser", "storetokenplaintext"}
+
+// Login implements harness.Launcher. Copilot CLI would also take GH_TOKEN and GITHUB_TOKEN,
+// but those are there for the git host, and no worker gets them unasked.
+func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
+	login := user.Network()
+	login.Cache = cacheFolder(user)
+	login.Env = append(login.Env, "COPILOT_PKG_CACHE_HOME="+login.Cache)
+	login.Env = append(login.Env, user.Variables("COPILOT_PROVIDER_*", "COPILOT_MODEL", "COPILOT_OFFLINE")...)
+	if user.Getenv("COPILOT_PROVIDER_BASE_URL") != "" {
+		if program, _, _ := strings.Cut(user.Getenv("COPILOT_PROVIDER_API_KEY_COMMAND"), " "); filepath.IsAbs(program) {
+			login.Reads = append(login.Reads, program)
+		}
+		return login, nil
+	}
+	login.Env = append(login.Env, user.Variables("COPILOT_GITHUB_TOKEN", "COPILOT_GH_HOST", "GH_HOST")...)
+	if user.Getenv("COPILOT_GITHUB_TOKEN") != "" {
+		login.Forge = "env:COPILOT_GITHUB_TOKEN"
+		return login, nil
+	}
+	stored := harness.LoginFile{
+		From: filepath.Join(user.Folder("COPILOT_HOME", ".copilot"), "config.json"), To: ".copilot/config.json",
+		Takes: func(member string) bool {
+			return slices.Contains(loginMembers, strings.ToLower(strings.ReplaceAll(member, "_", "")))
+		},
+	}
+	if stored.Exists() {
+		login.Files, login.Forge = []harness.LoginFile{stored}, stored.From
+	}
+	return login, nil
+}
+
+// cacheFolder is where Copilot CLI unpacks itself, which takes many seconds.
+func cacheFolder(user harness.User) string {
+	usual := filepath.Join(user.Folder("XDG_CACHE_HOME", ".cache"), "copilot")
+	if runtime.GOOS == "darwin" {
+		usual = filepath.Join(user.Home, "Library", "Caches", "copilot")
+	}
+	return cmp.Or(user.Getenv("COPILOT_PKG_CACHE_HOME"), user.Getenv("COPILOT_CACHE_HOME"), usual)
+}

@@ -1,0 +1,84 @@
+package gemini
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentlint/internal/harness"
+)
+
+// providerVariables choose the provider and say how to reach it.
+var providerVariables = []string{
+	"GEMINI_API_KEY", "GEMINI_API_KEY_AUTH_MECHANISM", "GEMINI_CLI_CUSTOM_HEADERS", "GEMINI_MODEL", "GOOGLE_API_KEY", "GOOGLE_GENAI_*",
+	"GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "CODE_ASSIST_ENDPOINT",
+	"GEMINI_FORCE_ENCRYPTED_FILE_STORAGE", "GEMINI_FORCE_FILE_STORAGE",
+}
+
+// usualAttempts is how often Gemini CLI tries a request unless it is told otherwise.
+const usualAttempts = 10
+
+// account is the part of the user's settings that logs them in.
+type account struct {
+	Security struct {
+		Auth struct {
+			SelectedType string `json:"selectedType,omitempty"`
+		}
+	}
+	General struct{ MaxAttempts int }
+}
+
+// Login implements harness.Launcher.
+func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
+	dir := filepath.Join(cmp.Or(user.Getenv("GEMINI_CLI_HOME"), user.Home), ".gemini")
+	var settings account
+	if err := harness.ReadSettings(filepath.Join(dir, "settings.json"), harness.DecodeJSONC, &settings); err != nil {
+		return harness.Login{}, err
+	}
+	settings.General.MaxAttempts = cmp.Or(settings.General.MaxAttempts, usualAttempts)
+	user.Env = slices.Concat(dotenv(filepath.Join(user.Home, ".env")), dotenv(filepath.Join(dir, ".env")), user.Env)
+
+	login := user.Network()
+	login.Env = append(login.Env, user.Variables(providerVariables...)...)
+	auth := &settings.Security.Auth.SelectedType
+	if *auth == "" && user.Getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true" {
+		*auth = "vertex-ai"
+	}
+	if *auth == "" && user.Getenv("GEMINI_API_KEY") != "" {
+		*auth = "gemini-api-key"
+	}
+	stored := []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json"}
+	switch {
+	case *auth == "vertex-ai", *auth == "compute-default-credentials":
+		login.AddGoogleCloud(user)
+		stored = nil
+	case *auth == "gemini-api-key" && user.Getenv("GEMINI_API_KEY") != "":
+		stored = nil
+	}
+	for _, name := range stored {
+		login.Files = append(login.Files, harness.LoginFile{From: filepath.Join(dir, name), To: ".gemini/" + name})
+	}
+	login.Settings = harness.EncodeJSON(settings)
+	return login, nil
+}
+
+// dotenv returns the assignments in a file where Gemini CLI's manual has users keep their key.
+func dotenv(file string) []string {
+	data, _ := os.ReadFile(file) // Gemini CLI, too, passes over one that it cannot read.
+	var env []string
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		if !ok || strings.HasPrefix(name, "#") {
+			continue
+		}
+		end := "#"
+		if value = strings.TrimSpace(value); value != "" && strings.Contains("'\"`", value[:1]) {
+			end, value = value[:1], value[1:]
+		}
+		value, _, _ = strings.Cut(value, end)
+		env = append(env, strings.TrimSpace(name)+"="+strings.TrimSpace(value))
+	}
+	return env
+}

@@ -1,0 +1,136 @@
+package opencode
+
+import (
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"agentlint/internal/harness"
+)
+
+// providerConfig is the part of opencode.json that chooses the provider and says how to reach it.
+type providerConfig struct {
+	Model   string   `json:"model,omitempty"`
+	Enabled []string `json:"enabled_providers,omitempty"`
+	// Providers are copied whole: OpenCode, not agentlint, knows their keys.
+	Providers map[string]json.RawMessage `json:"provider,omitempty"`
+}
+
+// otherVariables are those of a provider that its name does not give.
+var otherVariables = map[string][]string{
+	"google":       {"GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"},
+	"azure":        {"AZURE_RESOURCE_NAME"},
+	"anthropic":    {"ANTHROPIC_AUTH_TOKEN"},
+	"huggingface":  {"HF_TOKEN"},
+	"togetherai":   {"TOGETHER_API_KEY"},
+	"fireworks-ai": {"FIREWORKS_API_KEY"},
+	"moonshotai":   {"MOONSHOT_API_KEY"},
+	"vercel":       {"AI_GATEWAY_API_KEY"},
+	"zai":          {"ZHIPU_API_KEY"},
+	"opencode-go":  {"OPENCODE_API_KEY"},
+	"ollama-cloud": {"OLLAMA_API_KEY"},
+	"alibaba":      {"DASHSCOPE_API_KEY"},
+}
+
+// Login implements harness.Launcher. Of several providers it takes the model's alone.
+func (Runtime) Login(user harness.User, model string) (harness.Login, error) {
+	dir := filepath.Join(user.Folder("XDG_CONFIG_HOME", ".config"), "opencode")
+	config, err := readProviders(user, dir)
+	if err != nil {
+		return harness.Login{}, err
+	}
+	provider, _, _ := strings.Cut(cmp.Or(model, config.Model), "/")
+	maps.DeleteFunc(config.Providers, func(name string, _ json.RawMessage) bool { return name != provider })
+	config.Model = cmp.Or(model, config.Model)
+	if provider != "" {
+		config.Enabled = []string{provider}
+	}
+
+	var declared struct{ Env []string }
+	_ = json.Unmarshal(config.Providers[provider], &declared) // A provider need not be in the file.
+	prefix := strings.ToUpper(strings.ReplaceAll(harness.SafeName(provider), "-", "_"))
+	names := append(declared.Env, prefix+"_API_KEY", prefix+"_BASE_URL", "OPENCODE_MODELS_URL", "OPENCODE_DISABLE_MODELS_FETCH",
+		"OPENCODE_DISABLE_DEFAULT_PLUGINS", "npm_config_offline")
+	login := user.Network()
+	// {env:NAME} and {file:PATH} stand for text from elsewhere, which the worker must find too.
+	settings := regexp.MustCompile(`\{(env|file):[^}]+\}`).ReplaceAllStringFunc(string(harness.EncodeJSON(config)), func(reference string) string {
+		kind, name, _ := strings.Cut(strings.Trim(reference, "{}"), ":")
+		if kind == "env" {
+			names = append(names, name)
+			return reference
+		}
+		if rest, ok := strings.CutPrefix(name, "~/"); ok {
+			name = filepath.Join(user.Home, rest)
+		} else if !filepath.IsAbs(name) {
+			name = filepath.Join(dir, name)
+		}
+		login.Reads = append(login.Reads, name)
+		return "{file:" + name + "}"
+	})
+	login.Settings = []byte(settings)
+	login.Env = append(login.Env, user.Variables(append(names, otherVariables[provider]...)...)...)
+	login.AddPaths(user, "OPENCODE_MODELS_PATH")
+	switch {
+	case provider == "amazon-bedrock":
+		login.AddAWS(user)
+	case strings.HasPrefix(provider, "google-vertex"):
+		login.AddGoogleCloud(user)
+	}
+	login.Files = []harness.LoginFile{{
+		From: filepath.Join(user.Folder("XDG_DATA_HOME", ".local/share"), "opencode", "auth.json"), To: ".local/share/opencode/auth.json",
+		Takes: func(member string) bool { return member == provider },
+	}}
+	return login, nil
+}
+
+// readProviders reads the user's and the project's files in OpenCode's order, in which later ones win.
+func readProviders(user harness.User, dir string) (providerConfig, error) {
+	var config providerConfig
+	add := func(data []byte, _ any) error {
+		var next providerConfig
+		if err := harness.DecodeJSONC(data, &next); err != nil {
+			return err
+		}
+		return json.Unmarshal(mergeJSON(harness.EncodeJSON(config), harness.EncodeJSON(next)), &config)
+	}
+	files := []string{filepath.Join(dir, "config.json"), filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"), user.Getenv("OPENCODE_CONFIG")}
+	if other := user.Getenv("OPENCODE_CONFIG_DIR"); other != "" {
+		files = append(files, filepath.Join(other, "opencode.json"), filepath.Join(other, "opencode.jsonc"))
+	}
+	for _, file := range files {
+		if err := harness.ReadSettings(file, add, &config); err != nil {
+			return config, err
+		}
+	}
+	for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+		if user.Project == nil {
+			break
+		}
+		if data, err := fs.ReadFile(user.Project, name); err == nil {
+			if err := add(data, nil); err != nil {
+				return config, &os.PathError{Op: "cannot take the login from", Path: name, Err: err}
+			}
+		}
+	}
+	if err := add([]byte(user.Getenv("OPENCODE_CONFIG_CONTENT")), nil); err != nil {
+		return config, &os.PathError{Op: "cannot take the login from", Path: "OPENCODE_CONFIG_CONTENT", Err: err}
+	}
+	return config, nil
+}
+
+// mergeJSON lays one value over another. Objects are merged member by member.
+func mergeJSON(under, over json.RawMessage) json.RawMessage {
+	var lower, upper map[string]json.RawMessage
+	if json.Unmarshal(under, &lower) != nil || json.Unmarshal(over, &upper) != nil || lower == nil {
+		return over
+	}
+	for name, value := range upper {
+		lower[name] = mergeJSON(lower[name], value)
+	}
+	return harness.EncodeJSON(lower)
+}
