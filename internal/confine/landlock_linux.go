@@ -105,7 +105,7 @@ func landlockGrants(v *view, abi int) []grant {
 func applyLandlock(abi int, grants []grant) error {
 	var config landlock.Config
 	if abi >= abiScopes {
-		config = landlock.MustConfig(landlock.ScopedSet(ll.ScopeAbstractUnixSocket | ll.ScopeSignal))
+		config.Scoped = ll.ScopeAbstractUnixSocket | ll.ScopeSignal
 	} else if grants == nil {
 		return nil
 	}

@@ -77,9 +77,26 @@ func (r Repo) Pipe(ctx context.Context, stdin io.Reader, args ...string) ([]byte
 	if err != nil {
 		return nil, err
 	}
+	cmd.Stdin = stdin
+	return r.output(ctx, cmd, args)
+}
+
+// Finish runs a command that must not be left half done. No signal to this program, or to its process group, stops it.
+func (r Repo) Finish(ctx context.Context, args ...string) error {
+	ctx = context.WithoutCancel(ctx)
+	cmd, err := r.Command(ctx, args...)
+	if err != nil {
+		return err
+	}
+	cmd.SysProcAttr = detached()
+	_, err = r.output(ctx, cmd, args)
+	return err
+}
+
+func (r Repo) output(ctx context.Context, cmd *exec.Cmd, args []string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
-	err = cmd.Run()
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil:

@@ -1,0 +1,149 @@
+package forge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	ghTimeout = 2 * time.Minute
+	// patience is how long GitHub has to show what it has just been told.
+	patience = 4 * time.Second
+)
+
+// pullFields are those of pullRequest, as gh names them.
+const pullFields = "number,url,state,baseRefName,headRefOid,mergeCommit,files,reviews,comments"
+
+type pullRequest struct {
+	Number                              int
+	URL, State, BaseRefName, HeadRefOid string
+	MergeCommit                         struct{ Oid string }
+	Files                               []struct{ Path string }
+	Reviews                             []struct {
+		Author struct{ Login string }
+		Commit struct{ Oid string }
+		State  string
+	}
+	Comments []struct {
+		ID, Body        string
+		ViewerDidAuthor bool
+	}
+}
+
+// approvedBy reports whether the last review in which a user took a side approves of exactly this commit.
+func (p *pullRequest) approvedBy(login, commit string) bool {
+	approved := false
+	for _, review := range p.Reviews {
+		if login != "" && strings.EqualFold(review.Author.Login, login) && review.State != "COMMENTED" && review.State != "PENDING" {
+			approved = review.State == "APPROVED" && review.Commit.Oid == commit
+		}
+	}
+	return approved
+}
+
+// gh runs gh on the remote's repository. Where the remote names none, as with an ssh alias, gh finds it by itself.
+func (g gitHub) gh(ctx context.Context, stdin string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, ghTimeout)
+	defer cancel()
+	if strings.Contains(g.remote.host, ".") {
+		switch name := g.remote.host + "/" + g.remote.path; args[0] {
+		case "pr":
+			args = append(args, "--repo", name)
+		case "repo":
+			args = append(args, name)
+		}
+	}
+	cmd := exec.CommandContext(ctx, "gh", args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.repo.Dir, strings.NewReader(stdin), &stdout, &stderr
+	cmd.Env = append(os.Environ(), "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "NO_COLOR=1", "CLICOLOR_FORCE=0")
+	cmd.WaitDelay = time.Second
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("gh %s %s: %s", args[0], args[1], cmp.Or(strings.Join(strings.Fields(stderr.String()), " "), err.Error()))
+	}
+	return strings.TrimSpace(stdout.String()), nil
+}
+
+func query[T any](ctx context.Context, g gitHub, args ...string) (T, error) {
+	var answer T
+	text, err := g.gh(ctx, "", args...)
+	if err != nil {
+		return answer, err
+	}
+	if err := json.Unmarshal([]byte(text), &answer); err != nil {
+		return answer, fmt.Errorf("cannot read the answer of gh %s %s: %w", args[0], args[1], err)
+	}
+	return answer, nil
+}
+
+// find returns the newest pull request from the run's branch, or nil. One from a fork's branch of that name is a stranger's.
+func (g gitHub) find(ctx context.Context, request Request) (*pullRequest, error) {
+	listed, err := query[[]struct {
+		Number            int
+		IsCrossRepository bool
+	}](ctx, g, "pr", "list", "--head", request.Branch, "--state", "all", "--json", "number,isCrossRepository")
+	for _, entry := range listed {
+		if err == nil && !entry.IsCrossRepository {
+			// Unlike a list, a view has every page of reviews and comments.
+			pull, err := query[pullRequest](ctx, g, "pr", "view", strconv.Itoa(entry.Number), "--json", pullFields)
+			return &pull, err
+		}
+	}
+	return nil, err
+}
+
+// await returns the pull request once it is ready, or as it is when patience has run out.
+func (g gitHub) await(ctx context.Context, request Request, ready func(*pullRequest) bool) (*pullRequest, error) {
+	for pause := patience / 8; ; pause *= 2 {
+		pull, err := g.find(ctx, request)
+		switch last := pause >= patience; {
+		case err != nil:
+			return nil, err
+		case pull != nil && (last || ready(pull)):
+			return pull, nil
+		case last:
+			return nil, fmt.Errorf("GitHub has no pull request for %s", request.Branch)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// mergeMethod prefers a merge commit, which keeps the commits that were reviewed.
+func (g gitHub) mergeMethod(ctx context.Context) (string, error) {
+	allows, err := query[struct{ MergeCommitAllowed, SquashMergeAllowed, RebaseMergeAllowed bool }](
+		ctx, g, "repo", "view", "--json", "mergeCommitAllowed,squashMergeAllowed,rebaseMergeAllowed")
+	switch {
+	case err != nil:
+		return "", err
+	case !allows.MergeCommitAllowed && allows.SquashMergeAllowed:
+		return "--squash", nil
+	case !allows.MergeCommitAllowed && allows.RebaseMergeAllowed:
+		return "--rebase", nil
+	}
+	return "--merge", nil
+}
+
+// editComment names the comment, since the "last" one that gh can edit may be the user's own.
+func (g gitHub) editComment(ctx context.Context, pull *pullRequest, id, body string) error {
+	const mutation = `query=mutation CommentUpdate($id: ID!, $body: String!) { updateIssueComment(input: {id: $id, body: $body}) { clientMutationId } }`
+	page, err := url.Parse(pull.URL)
+	if err != nil || page.Host == "" {
+		return errors.New("GitHub gave no address for the pull request")
+	}
+	_, err = g.gh(ctx, body, "api", "graphql", "--hostname", page.Hostname(), "-f", mutation, "-f", "id="+id, "-F", "body=@-")
+	return err
+}

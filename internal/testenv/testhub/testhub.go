@@ -1,0 +1,229 @@
+// Package testhub stands in for GitHub: a bare repository, and on loopback as much of the API as the real gh needs.
+package testhub
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"agentlint/internal/testenv"
+	"agentlint/internal/testenv/testgit"
+)
+
+// address is on the one host that gh speaks plain HTTP to. Requests reach the stand-in as their proxy.
+const address = "http://github.localhost/acme/app"
+
+// Behaviour makes the stand-in awkward.
+type Behaviour struct {
+	// Down fails every request, and Refuse every merge.
+	Down, Refuse bool
+	// Queue accepts a merge and does not make it. LoseAnswer makes it and reports a failure.
+	Queue, LoseAnswer bool
+	SquashOnly        bool
+	// BeforeMerge runs when the request for a merge arrives.
+	BeforeMerge func()
+}
+
+// Pull is a pull request.
+type Pull struct {
+	Title, Body, Base, Branch string
+	// Method is how it was merged, and empty while it is open.
+	Method   string
+	Comments []string
+
+	mergedHead, mergeCommit, fork string
+	reviews                       []string
+}
+
+// Hub is the stand-in.
+type Hub struct {
+	// Bare is the repository, and Env points gh at the API. PATH must hold Bin.
+	Bare, Bin string
+	Env       []string
+
+	mu        sync.Mutex
+	behaviour Behaviour
+	pulls     []*Pull
+}
+
+// Start makes the stand-in the origin of a repository, and pushes main to it.
+func Start(t testing.TB, repo string) *Hub {
+	t.Helper()
+	h := &Hub{Bare: t.TempDir(), Bin: t.TempDir()}
+	if err := os.Symlink(testenv.Tool(t, "bin", "gh"), filepath.Join(h.Bin, "gh")); err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(http.HandlerFunc(h.serve))
+	t.Cleanup(server.Close)
+	state := t.TempDir()
+	h.Env = []string{
+		"GH_HOST=github.localhost", "GH_TOKEN=dummy-github-token", "GH_CONFIG_DIR=" + state, "XDG_STATE_HOME=" + state, "XDG_CACHE_HOME=" + state,
+		"GH_TELEMETRY=false", "HTTP_PROXY=" + server.URL, "HTTPS_PROXY=" + server.URL, "NO_PROXY=127.0.0.1",
+	}
+	testgit.Run(t, h.Bare, "init", "-q", "--bare", "-b", "main")
+	testgit.Run(t, repo, "remote", "add", "origin", address+".git")
+	testgit.Run(t, repo, "config", "url."+h.Bare+".insteadOf", address+".git")
+	testgit.Run(t, repo, "push", "-q", "origin", "main")
+	return h
+}
+
+// Behave sets how the stand-in answers from now on.
+func (h *Hub) Behave(behaviour Behaviour) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.behaviour = behaviour
+}
+
+// Review adds a review to the first pull request.
+func (h *Hub) Review(login, state, commit string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pulls[0].reviews = append(h.pulls[0].reviews, fmt.Sprintf(`{"author":{"login":%q},"state":%q,"commit":{"oid":%q}}`, login, state, commit))
+}
+
+// Pulls returns the pull requests, oldest first.
+func (h *Hub) Pulls() []Pull {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var pulls []Pull
+	for _, pull := range h.pulls {
+		pulls = append(pulls, *pull)
+	}
+	return pulls
+}
+
+type call struct {
+	Query     string
+	Variables struct {
+		HeadBranch, ID, Body string
+		Number               int `json:"pr_number"`
+		Input                struct{ Title, Body, BaseRefName, HeadRefName, PullRequestID, SubjectID, ExpectedHeadOid, MergeMethod string }
+	}
+}
+
+func (h *Hub) serve(w http.ResponseWriter, r *http.Request) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var c call
+	if h.behaviour.Down || r.URL.Path != "/graphql" || json.NewDecoder(r.Body).Decode(&c) != nil {
+		http.Error(w, "the stand-in does not answer this", http.StatusBadGateway)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if data, err := h.answer(c); err != nil {
+		fmt.Fprintf(w, `{"errors":[{"message":%s}]}`, quote(err.Error()))
+	} else {
+		fmt.Fprintf(w, `{"data":%s}`, data)
+	}
+}
+
+func (h *Hub) answer(c call) (string, error) {
+	input := c.Variables.Input
+	switch has := func(field string) bool { return strings.Contains(c.Query, field) }; {
+	case has("createPullRequest"):
+		h.pulls = append(h.pulls, &Pull{Title: input.Title, Body: input.Body, Base: input.BaseRefName, Branch: input.HeadRefName})
+		return fmt.Sprintf(`{"createPullRequest":{"pullRequest":{"id":"%d","url":"%s/pull/%[1]d"}}}`, len(h.pulls), address), nil
+	case has("mergePullRequest"):
+		return `{"mergePullRequest":{"clientMutationId":""}}`, h.merge(h.pull(input.PullRequestID), input.ExpectedHeadOid, input.MergeMethod)
+	case has("addComment"):
+		pull := h.pull(input.SubjectID)
+		pull.Comments = append(pull.Comments, input.Body)
+		return `{"addComment":{"commentEdge":{"node":{"url":""}}}}`, nil
+	case has("updateIssueComment"):
+		var number, index int
+		if _, err := fmt.Sscan(c.Variables.ID, &number, &index); err != nil {
+			return "", err
+		}
+		h.pulls[number-1].Comments[index] = c.Variables.Body
+		return `{}`, nil
+	case has("pullRequests("):
+		var nodes []string
+		for i, pull := range h.pulls {
+			if pull.Branch == c.Variables.HeadBranch {
+				nodes = append(nodes, h.describe(i+1))
+			}
+		}
+		return fmt.Sprintf(`{"repository":{"pullRequests":{"nodes":[%s]}}}`, strings.Join(nodes, ",")), nil
+	case has("pullRequest("):
+		return fmt.Sprintf(`{"repository":{"pullRequest":%s}}`, h.describe(c.Variables.Number)), nil
+	case has("__type"):
+		return `{}`, nil
+	case has("repository("):
+		return fmt.Sprintf(`{"repository":{"id":"R","name":"app","owner":{"login":"acme"},"viewerPermission":"WRITE","defaultBranchRef":{"name":"main"},
+			"mergeCommitAllowed":%t,"squashMergeAllowed":true}}`, !h.behaviour.SquashOnly), nil
+	}
+	return "", errors.New("the stand-in does not know " + c.Query)
+}
+
+func (h *Hub) pull(id string) *Pull {
+	var number int
+	_, _ = fmt.Sscan(id, &number) // An id that the stand-in never gave panics below, which fails the request.
+	return h.pulls[number-1]
+}
+
+func (h *Hub) describe(number int) string {
+	pull := h.pulls[number-1]
+	state, head, fork, commit := "MERGED", pull.mergedHead, pull.fork, fmt.Sprintf(`{"oid":%q}`, pull.mergeCommit)
+	if pull.Method == "" {
+		state, head, fork, commit = "OPEN", h.git("rev-parse", pull.Branch), h.git("merge-base", pull.Base, pull.Branch), "null"
+	}
+	var files, comments []string
+	for path := range strings.Lines(h.git("diff", "--name-only", fork, head)) {
+		files = append(files, fmt.Sprintf(`{"path":%s}`, quote(strings.TrimSpace(path))))
+	}
+	for i, body := range pull.Comments {
+		comments = append(comments, fmt.Sprintf(`{"id":"%d %d","body":%s,"viewerDidAuthor":true}`, number, i, quote(body)))
+	}
+	return fmt.Sprintf(`{"id":"%d","number":%[1]d,"url":"%s/pull/%[1]d","state":%[3]q,"baseRefName":%q,"headRefName":%q,"headRefOid":%q,"mergeCommit":%s,
+		"mergeStateStatus":"CLEAN","files":{"nodes":[%s]},"reviews":{"nodes":[%s]},"comments":{"nodes":[%s]}}`,
+		number, address, state, pull.Base, pull.Branch, head, commit, strings.Join(files, ","), strings.Join(pull.reviews, ","), strings.Join(comments, ","))
+}
+
+func (h *Hub) merge(pull *Pull, expected, method string) error {
+	if h.behaviour.BeforeMerge != nil {
+		h.behaviour.BeforeMerge()
+	}
+	head := h.git("rev-parse", pull.Branch)
+	switch {
+	case h.behaviour.Queue:
+		return nil
+	case h.behaviour.Refuse || pull.Method != "" || h.behaviour.SquashOnly && method != "SQUASH":
+		return errors.New("the base branch's rules forbid this merge")
+	case expected != "" && expected != head:
+		return errors.New("the head branch was modified")
+	}
+	args := []string{"commit-tree", "-m", pull.Title, h.git("merge-tree", "--write-tree", pull.Base, head), "-p", pull.Base}
+	if method == "MERGE" {
+		args = append(args, "-p", head)
+	}
+	pull.Method, pull.mergedHead, pull.fork, pull.mergeCommit = method, head, h.git("merge-base", pull.Base, head), h.git(args...)
+	h.git("update-ref", "refs/heads/"+pull.Base, pull.mergeCommit)
+	if h.behaviour.LoseAnswer {
+		return errors.New("something went wrong")
+	}
+	return nil
+}
+
+// git panics on a failure, which the server turns into a failed request.
+func (h *Hub) git(args ...string) string {
+	cmd := exec.Command("git", append([]string{"-c", "user.name=Hub", "-c", "user.email=hub@example.invalid"}, args...)...)
+	cmd.Dir, cmd.Env = h.Bare, []string{"GIT_CONFIG_NOSYSTEM=1"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		panic(fmt.Sprintf("git %q: %v: %s", args, err, out))
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func quote(text string) string {
+	data, _ := json.Marshal(text) // Any string can be encoded.
+	return string(data)
+}
