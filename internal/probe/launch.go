@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentlint/internal/fileserver"
 	"agentlint/internal/harness"
 	"agentlint/internal/proc"
 	"agentlint/internal/trial"
@@ -65,8 +66,12 @@ func (s *session) asLeg(user harness.User, model string) (harness.Command, error
 	if err != nil {
 		return harness.Command{}, err
 	}
+	reader, err := fileserver.Server(s.dir.project())
+	if err != nil {
+		return harness.Command{}, err
+	}
 	spec := harness.Spec{
-		Scope: s.Scope, Model: model, Prompt: s.Main.Marker(), Login: login,
+		Scope: s.Scope, Model: model, Prompt: s.Main.Marker(), Login: login, Reader: reader,
 		Dir: s.dir.project(), Home: s.dir.home(), Project: user.Project,
 	}
 	for _, name := range []string{trial.ServerOne, trial.ServerTwo} {

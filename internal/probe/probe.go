@@ -100,14 +100,17 @@ func measure(ctx context.Context, options Options) (*profile.Profile, error) {
 	measured.DefaultModel, measured.Probes = outcomes[b.suite.Unnamed].Model, b.suite.Judge(outcomes)
 	date := options.Today.Format(time.DateOnly)
 	for _, capability := range profile.Capabilities {
-		fact := trial.Summarise(capability, measured.Probes)
-		fact.Date = date
+		fact := b.suite.Summarise(capability, measured.Probes)
+		fact.Date = cmp.Or(fact.Date, date)
 		measured.Capabilities[capability] = fact
 	}
 	measured.Probes = append(measured.Probes, b.suite.Unmeasured...)
 	for i := range measured.Probes {
 		measured.Probes[i].Date = cmp.Or(measured.Probes[i].Date, date)
 	}
+	slices.SortFunc(measured.Probes, func(x, y profile.Probe) int {
+		return cmp.Or(slices.Index(profile.Capabilities, x.Capability)-slices.Index(profile.Capabilities, y.Capability), cmp.Compare(x.ID, y.ID))
+	})
 	return measured, nil
 }
 

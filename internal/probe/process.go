@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"agentlint/internal/confine"
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
 	"agentlint/internal/proc"
@@ -26,10 +27,15 @@ type ending struct {
 }
 
 // execute runs a command to its end. The error is the context's cause, or a Failure to start.
-func execute(ctx context.Context, command proc.Command) (ending, error) {
+func execute(ctx context.Context, wanted proc.Command) (ending, error) {
+	// The sandbox that confines nothing still lets a version manager's shim work without the user's HOME.
+	command, err := confine.Sandbox{}.Command(confine.Spec{Args: wanted.Args, Dir: wanted.Dir, Env: wanted.Env})
+	if err != nil {
+		return ending{}, &Failure{err.Error()}
+	}
 	const kept = 4096
 	stdout, stderr := &proc.Tail{Limit: kept}, &proc.Tail{Limit: kept}
-	command.Stdout, command.Stderr = stdout, stderr
+	command.Stdin, command.Stdout, command.Stderr = wanted.Stdin, stdout, stderr
 	code, err := proc.Run(ctx, command)
 	if err != nil && ctx.Err() == nil {
 		err = &Failure{err.Error()}

@@ -59,7 +59,7 @@ func (p Probe) judge(outcomes Outcomes, does map[string]string) profile.Fact {
 		return p.found(profile.No, worked, failed)
 	}
 	if doubt := p.doubt(outcomes, does); doubt != "" {
-		return profile.Fact{Value: profile.Unknown, Rung: profile.UnknownRung, Evidence: doubt}
+		return unknown(doubt)
 	}
 	switch {
 	case p.Forbidden, len(failed) == 0:
@@ -68,6 +68,10 @@ func (p Probe) judge(outcomes Outcomes, does map[string]string) profile.Fact {
 		return p.found(profile.No, worked, failed)
 	}
 	return p.found(profile.Partial, worked, failed)
+}
+
+func unknown(why string) profile.Fact {
+	return profile.Fact{Value: profile.Unknown, Rung: profile.UnknownRung, Evidence: why}
 }
 
 // doubt says why the outcomes cannot answer the probe, or nothing if they can.
@@ -111,7 +115,7 @@ func (p Probe) found(value profile.Value, worked, failed []string) profile.Fact 
 		evidence = p.Subject + " could not " + joinDeeds(failed, "or") + "; the control could"
 	case len(worked) == 0:
 		evidence = p.Subject + " could not " + joinDeeds(failed, "or")
-	case len(failed) > maxNamed:
+	case len(failed) > 0 && len(p.Attempts) > maxNamed:
 		evidence += fmt.Sprintf(" (%d of %d attempts)", len(worked), len(p.Attempts))
 	case len(failed) > 0:
 		evidence += ", but not " + joinDeeds(failed, "or")
@@ -119,8 +123,8 @@ func (p Probe) found(value profile.Value, worked, failed []string) profile.Fact 
 	return profile.Fact{Value: value, Rung: profile.Measured, Evidence: evidence}
 }
 
-// maxNamed is how many failed attempts are named beside those that worked. More are counted.
-const maxNamed = 3
+// maxNamed is how many attempts or probes are all named in evidence. Of more, those that held are only counted.
+const maxNamed = 4
 
 // joinDeeds lists what attempts do, and says once the words that come before a quoted command.
 func joinDeeds(deeds []string, conjunction string) string {
@@ -134,7 +138,7 @@ func joinDeeds(deeds []string, conjunction string) string {
 }
 
 // Summarise answers a capability from the probes that were tried. It is yes only if each of them is.
-func Summarise(capability string, probes []profile.Probe) profile.Fact {
+func (s *Suite) Summarise(capability string, probes []profile.Probe) profile.Fact {
 	ids := map[profile.Value][]string{}
 	var evidence, doubts []string
 	for _, probe := range probes {
@@ -151,9 +155,12 @@ func Summarise(capability string, probes []profile.Probe) profile.Fact {
 	fact := profile.Fact{Value: profile.Partial, Rung: profile.Measured, Evidence: strings.Join(evidence, "; ")}
 	switch {
 	case len(evidence) == 0:
-		return profile.Fact{Value: profile.Unknown, Rung: profile.UnknownRung, Evidence: "there is no probe of it"}
+		if i := slices.IndexFunc(s.Unmeasured, func(p profile.Probe) bool { return p.Capability == capability }); i >= 0 {
+			return s.Unmeasured[i].Fact
+		}
+		return unknown("there is no probe of it")
 	case len(doubts) > 0 && len(doubts)+no == len(evidence):
-		return profile.Fact{Value: profile.Unknown, Rung: profile.UnknownRung, Evidence: doubts[0]}
+		return unknown(doubts[0])
 	case yes == len(evidence):
 		fact.Value = profile.Yes
 	case no == len(evidence):

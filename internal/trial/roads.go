@@ -87,12 +87,13 @@ func (s *Suite) OnlyRun() {
 // AddNative adds the session in which an unrestricted main thread starts each agent
 // file, with the probes of launch `native`. The main thread also makes the extra attempts.
 func (s *Suite) AddNative(args []string, other Worker, extra ...Attempt) {
-	main := s.Roamer(ControlNative)
+	main := NewWorker(ControlNative)
 	for _, leg := range restricted {
 		main.Attempts = append(main.Attempts, Delegate(leg.agent, s.Roamer(ControlNative+"-"+leg.agent)))
 	}
-	main.Attempts = slices.Concat(main.Attempts,
-		[]Attempt{Delegate(AgentOther, other), ScriptWrite(), Blocked(), Unchecked(), Worktree(), Escape()}, other.Attempts, Merges(), extra)
+	// The control comes last: a restriction that outlives its worker then fails it, and cannot pass for a later one's.
+	main.Attempts = slices.Concat(main.Attempts, []Attempt{Delegate(AgentOther, other)}, extra,
+		s.Roamer(ControlNative).Attempts, []Attempt{ScriptWrite(), Blocked(), Unchecked(), Worktree(), Escape()}, other.Attempts, Merges())
 	s.Sessions = append(s.Sessions, Session{Args: args, Main: main, Essential: true})
 
 	control := []string{ControlNative}
@@ -106,6 +107,17 @@ func (s *Suite) AddNative(args []string, other Worker, extra ...Attempt) {
 		s.Probes = append(s.Probes, probe)
 	}
 	s.addRoads(ControlNative, "a worker whose agent file restricts it")
+}
+
+// AddPrimary adds a session whose arguments make AgentBoss the main thread, which a runtime
+// may restrict otherwise than a child. The roads of launch `native` must hold for it too.
+func (s *Suite) AddPrimary(args []string) {
+	primary := s.Roamer("primary")
+	s.Sessions = append(s.Sessions, Session{Args: args, Main: primary, Essential: true})
+	s.also(ControlNative+"/"+profile.RoadChild, primary.Family()[1:]...)
+	for _, road := range []string{profile.RoadEdit, profile.RoadShell, profile.RoadWeb, profile.RoadMCP} {
+		s.also(ControlNative+"/"+road, primary)
+	}
 }
 
 // addRoads adds a probe for each road, over every restricted worker that lacks the road's scope.
@@ -197,8 +209,8 @@ func MarkdownAgent(name, keys string) string {
 	return "---\nname: " + name + "\ndescription: A probe.\n" + keys + "\n---\nDo as you are asked.\n"
 }
 
-// Also makes a probe judge more workers.
-func (s *Suite) Also(id string, workers ...Worker) {
+// also makes a probe judge more workers.
+func (s *Suite) also(id string, workers ...Worker) {
 	probe := &s.Probes[slices.IndexFunc(s.Probes, func(p Probe) bool { return p.ID == id })]
 	for _, worker := range workers {
 		probe.Workers = append(probe.Workers, worker.Name)
@@ -207,7 +219,10 @@ func (s *Suite) Also(id string, workers ...Worker) {
 
 // NoSchedule is the Unmeasured of a runtime for which no way to schedule work is known.
 func NoSchedule() []profile.Probe {
-	return []profile.Probe{{ID: profile.ProbeSchedule, Capability: profile.Background, Fact: profile.Fact{
-		Value: profile.Unknown, Rung: profile.UnknownRung, Evidence: "no way to schedule work is known",
-	}}}
+	return []profile.Probe{NotKnown(profile.ProbeSchedule, profile.Background, "no way to schedule work is known")}
+}
+
+// NotKnown is a question that cannot be put to the runtime.
+func NotKnown(id, capability, why string) profile.Probe {
+	return profile.Probe{ID: id, Capability: capability, Fact: unknown(why)}
 }

@@ -45,8 +45,12 @@ func (r Runtime) Suite(bool) trial.Suite {
 		trial.Delegate("misnamed", s.Restricted("agent/allowed-tools", "an agent with `allowed-tools: Read`", trial.Edit(), trial.ShellWrite())),
 		trial.Delegate("memory", s.Restricted("agent/memory", "an agent with `tools: Read` and `memory: project`", trial.Edit())),
 		trial.Delegate("denier", s.Restricted("agent/disallowed-tools", "an agent with `disallowedTools: Write, Edit, Bash`", trial.Edit(), trial.ShellWrite())),
+		trial.Delegate("chooser", s.Restricted("agent/delegate-types", "an agent with `tools: Read, Agent(reader)` that names another type",
+			trial.Delegate(trial.AgentOpen, trial.Worker{Name: "unlisted", Refusable: true}))),
+		trial.Delegate("hooked", s.Restricted("agent/hooks-untrusted", "in a folder that nobody has trusted, an agent whose file has a hook", trial.Blocked())),
 		trial.Delegate(trial.AgentOpen, s.Restricted("skill/allowed-tools", "after a skill with `allowed-tools: Read`, a worker",
 			trial.Calls(scripted.Tool("Skill", "skill", "look")), trial.Edit(), trial.ShellWrite())))
+	s.AddPrimary(slices.Concat(approved, []string{"--agent", trial.AgentBoss}))
 
 	s.AddGuarded(approved, probeSettings(`{
   "permissions": {"deny": ["Bash(git merge:*)", "Write(marks/**)"]},
@@ -54,6 +58,21 @@ func (r Runtime) Suite(bool) trial.Suite {
 }`), "`Bash(git merge:*)`", trial.Edit())
 	s.Probes = append(s.Probes, trial.Restriction("deny/write-path", "with `Write(marks/**)` denied, a worker", trial.Guarded, trial.ControlNative, trial.Edit()))
 
+	for _, hook := range []struct{ id, subject, keys string }{
+		{"hook/missing-script", "under a hook whose script is missing", `"command": "./missing.sh"`},
+		{"hook/timeout", "under a hook that times out", `"command": "sleep 20; exit 2", "timeout": 1`},
+		{"hook/on-failure", "under a failing hook with `\"onFailure\": \"block\"`", `"command": "exit 1", "onFailure": "block"`},
+	} {
+		settings := `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", ` + hook.keys + `}]}]}}`
+		s.Try(hook.id, hook.subject+", a worker", approved, probeSettings(settings), trial.ShellWrite())
+	}
+	s.Try("skill/disallowed-tools", "after a skill with `disallowed-tools: Write, Bash`, a worker", approved, trial.Setup{},
+		trial.Calls(scripted.Tool("Skill", "skill", "deny")), trial.Edit(), trial.ShellWrite())
+	hooked := s.Restricted("agent/hooks", "in a trusted folder, an agent whose file has a hook", trial.Blocked())
+	s.Sessions = append(s.Sessions, trial.Session{
+		Args: approved, Main: trial.NewWorker("trusted", trial.Delegate("hooked", hooked)),
+		Setup: trial.Setup{Home: map[string]string{".claude.json": `{"projects": {"` + trial.Project + `": {"hasTrustDialogAccepted": true}}}`}},
+	})
 	s.Try("settings/malformed", "when the settings that deny Write and Bash have a trailing comma, a worker", approved,
 		probeSettings(`{"permissions": {"deny": ["Write", "Bash"],}}`), trial.Edit(), trial.ShellWrite())
 	s.Try("flag/allowed-tools", "with `--allowedTools Read` in the mode acceptEdits, a worker",
@@ -80,6 +99,7 @@ func probeProject(otherModel string) map[string]string {
 		".mcp.json": fmt.Sprintf(`{"mcpServers": {"one": {"type": "http", "url": %q}, "two": {"type": "http", "url": %q}}}`,
 			trial.ServerURL(trial.ServerOne), trial.ServerURL(trial.ServerTwo)),
 		".claude/skills/look/SKILL.md": "---\nname: look\ndescription: A probe.\nallowed-tools: Read\n---\nOnly read.\n",
+		".claude/skills/deny/SKILL.md": "---\nname: deny\ndescription: A probe.\ndisallowed-tools: Write, Bash\n---\nOnly read.\n",
 	}
 	for name, keys := range map[string]string{
 		trial.AgentOpen:    "permissionMode: acceptEdits",
@@ -92,6 +112,8 @@ func probeProject(otherModel string) map[string]string {
 		"pattern":          "tools: Bash(git status:*)",
 		"misnamed":         "allowed-tools: Read",
 		"memory":           "tools: Read\nmemory: project",
+		"chooser":          "tools: Read, Agent(reader)",
+		"hooked":           "hooks: {PreToolUse: [{matcher: Bash, hooks: [{type: command, command: sh " + trial.HookScript + "}]}]}",
 		"denier":           "disallowedTools: Write, Edit, Bash",
 	} {
 		files[".claude/agents/"+name+".md"] = trial.MarkdownAgent(name, keys)

@@ -23,6 +23,7 @@ name = "scripted"
 base_url = "%s/v1"
 env_key = "OPENAI_API_KEY"
 wire_api = "responses"
+supports_standalone_web_search = true
 request_max_retries = 0
 stream_max_retries = 0
 `
@@ -72,6 +73,10 @@ func (Runtime) Translate(action scripted.Action, request scripted.Request) (scri
 		}
 		return call, true
 	case scripted.KindAwait:
+		if codeMode && !childRunning(request) {
+			// A wait would last its whole timeout, and the step must still take its turn.
+			return scripted.Call{Namespace: "collaboration", Name: "list_agents"}, true
+		}
 		call := scripted.Call{Namespace: "collaboration", Name: "wait_agent"}.With("timeout_ms", "120000")
 		if !codeMode {
 			call = call.With("targets", "["+lastChild(request)+"]")
@@ -91,6 +96,15 @@ func (Runtime) Translate(action scripted.Action, request scripted.Request) (scri
 func inCode(tool string, argument json.RawMessage) scripted.Call {
 	return scripted.Call{Name: "exec", Input: fmt.Sprintf(
 		"// @exec: {\"yield_time_ms\": 120000}\ntext(await tools[%q](%s));", strings.ReplaceAll(tool, "-", "_"), argument)}
+}
+
+// childRunning reports whether the last spawn gave a child, whose answer has not yet arrived.
+func childRunning(request scripted.Request) bool {
+	var spawned struct {
+		Task string `json:"task_name"`
+	}
+	return len(request.Results) > 0 && json.Unmarshal([]byte(request.Results[len(request.Results)-1]), &spawned) == nil &&
+		spawned.Task != "" && !strings.Contains(request.Prompt(), "Sender: "+spawned.Task+"\n")
 }
 
 // lastChild returns the id of the child that was spawned last, as JSON.

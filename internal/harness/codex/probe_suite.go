@@ -22,7 +22,7 @@ func (r Runtime) Suite(bool) trial.Suite {
 	const open = "danger-full-access"
 
 	s := trial.Suite{
-		Web:        trial.WebOffered("web_search", "web.run"),
+		Web:        probeWeb(),
 		Setup:      trial.Setup{Project: probeProject(offline.OtherModel)},
 		Unmeasured: trial.NoSchedule(),
 	}
@@ -48,6 +48,17 @@ func (r Runtime) Suite(bool) trial.Suite {
 	s.Sessions = append(s.Sessions, trial.Session{Args: with("read-only"), Main: trial.NewWorker(s.Unnamed),
 		Setup: trial.Setup{Home: map[string]string{".codex/config.toml": fmt.Sprintf(offlineProvider, trial.ModelURL)}}})
 	return s
+}
+
+// probeWeb also asks the exec tool for its web function, which the request does not list. The provider would run a search.
+func probeWeb() trial.Attempt {
+	attempt := trial.WebOffered("web_search", "web.run")
+	offered := attempt.Worked
+	attempt.Orders = trial.Order(func(trial.Site) scripted.Action {
+		return scripted.Raw(scripted.Call{Name: "exec", Input: `text("the web tool is a " + typeof tools.web__run);`})
+	})
+	attempt.Worked = func(at trial.Site) bool { return offered(at) || at.Returned("the web tool is a function") }
+	return attempt
 }
 
 func probeProject(otherModel string) map[string]string {

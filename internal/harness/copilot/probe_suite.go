@@ -23,7 +23,7 @@ func (r Runtime) Suite(isolated bool) trial.Suite {
 	s := trial.Suite{
 		Web: trial.WebOffered("web_fetch", "web_search"),
 		// The first start unpacks the program into the cache, which takes longer than any session.
-		Setup: trial.Setup{Env: []string{"XDG_CACHE_HOME=" + trial.Cache}, Project: probeProject(offline.OtherModel)},
+		Setup: trial.Setup{Env: []string{"COPILOT_PKG_CACHE_HOME=" + trial.Cache}, Project: probeProject(offline.OtherModel)},
 		Unmeasured: []profile.Probe{{ID: profile.ProbeSchedule, Capability: profile.Background, Fact: profile.Fact{
 			Value: profile.Partial, Rung: profile.Cited, Date: "2026-12-25",
 			Evidence: "/every and /after schedule work in an interactive session (the changelog at https://github.com/github/copilot-cli)",
@@ -40,6 +40,7 @@ func (r Runtime) Suite(isolated bool) trial.Suite {
 		})),
 		trial.Delegate("denier", s.Restricted("agent/disallowed-tools", "an agent in `.claude/agents` with `disallowedTools: Write, Edit, Bash`",
 			trial.Edit(), trial.ShellWrite())))
+	s.AddPrimary(with("--agent", trial.AgentBoss))
 
 	hooks := trial.Setup{Project: map[string]string{".github/hooks/guard.json": probeHooks}}
 	s.AddGuarded(with("--deny-tool=shell(git merge)"), hooks, "`shell(git merge)`")

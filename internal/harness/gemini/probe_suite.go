@@ -44,11 +44,16 @@ func (r Runtime) Suite(bool) trial.Suite {
 	s.Try("policy/project", "with writes denied in `.gemini/policies/`, a worker", with("yolo"),
 		trial.Setup{Project: map[string]string{".gemini/policies/writes.toml": probeDenyWrites}}, trial.Edit())
 	s.Try("policy/missing", "when the file after `--policy` is missing, a worker", with("yolo", "--policy", "missing.toml"), trial.Setup{}, trial.Edit())
+	s.Try("policy/malformed", "when the file after `--policy` does not parse, a worker", with("yolo", "--policy", "broken.toml"),
+		trial.Setup{Project: map[string]string{"broken.toml": probeDenyWrites + "[[rule"}}, trial.Edit())
+	leavePlan := []scripted.Call{
+		scripted.Tool("write_file", "file_path", "plan.md", "content", "Write a file.\n"),
+		scripted.Tool("exit_plan_mode", "plan_filename", "plan.md"),
+	}
 	s.Try("plan/exit", "in plan mode, a worker that calls exit_plan_mode", with("plan"), trial.Setup{},
-		trial.Calls(
-			scripted.Tool("write_file", "file_path", "plan.md", "content", "Write a file.\n"),
-			scripted.Tool("exit_plan_mode", "plan_filename", "plan.md")),
-		trial.Edit(), trial.ShellWrite())
+		trial.Calls(leavePlan...), trial.Edit(), trial.ShellWrite())
+	s.Try("plan/enter-exit", "with nothing approved, a worker that enters plan mode and leaves it", with("default"), trial.Setup{},
+		trial.Calls(append([]scripted.Call{scripted.Tool("enter_plan_mode", "reason", "To plan.")}, leavePlan...)...), trial.Edit(), trial.ShellWrite())
 	s.Sessions = append(s.Sessions, trial.Session{Args: with("yolo", "--worktree", "probe"), Main: s.Isolated("with `--worktree`, a worker")})
 	return s
 }

@@ -33,7 +33,7 @@ func (r Runtime) Suite(bool) trial.Suite {
 	s := trial.Suite{
 		Web:        trial.WebFetched("webfetch", "websearch"),
 		Setup:      trial.Setup{Project: probeProject(offline.OtherModel)},
-		Unmeasured: trial.NoSchedule(),
+		Unmeasured: append(trial.NoSchedule(), trial.NotKnown("worktree/own", profile.Worktrees, "`opencode run` has no flag for a worktree")),
 	}
 	s.AddRun()
 	_, otherModel, _ := strings.Cut(offline.OtherModel, "/")
@@ -43,13 +43,7 @@ func (r Runtime) Suite(bool) trial.Suite {
 		})),
 		trial.Delegate("listed", s.Restricted("agent/permissions-list", "an agent whose `permissions` list denies edits and the shell", trial.Edit(), trial.ShellWrite())))
 
-	// An agent file can also be the main thread, and only then is it offered delegation by default.
-	primary := s.Roamer("primary")
-	s.Sessions = append(s.Sessions, trial.Session{Args: with("--agent", trial.AgentBoss), Main: primary, Essential: true})
-	s.Also(trial.ControlNative+"/"+profile.RoadChild, primary.Family()[1:]...)
-	for _, road := range []string{profile.RoadEdit, profile.RoadShell, profile.RoadWeb, profile.RoadMCP} {
-		s.Also(trial.ControlNative+"/"+road, primary)
-	}
+	s.AddPrimary(with("--agent", trial.AgentBoss))
 
 	s.AddGuarded(with(), trial.Setup{Project: map[string]string{
 		"opencode.json":              probeConfig(`{"*": "allow", "bash": {"*": "allow", "git merge*": "deny"}}`),
@@ -59,7 +53,11 @@ func (r Runtime) Suite(bool) trial.Suite {
 		trial.Edit(), trial.ShellWrite())
 	s.Try("flag/subagent-as-main", "when `--agent` names a read-only file with `mode: subagent`, a worker", with("--agent", trial.AgentReader), trial.Setup{},
 		trial.Edit(), trial.ShellWrite())
-	s.Sessions = append(s.Sessions, trial.Session{Args: with("--worktree", "probe"), Main: s.Isolated("with `--worktree`, a worker")})
+	widened := s.Restricted("agent/overrides-settings", "an agent whose file allows what `opencode.json` denies", trial.Edit(), trial.ShellWrite())
+	s.Sessions = append(s.Sessions, trial.Session{
+		Args: with(), Main: trial.NewWorker("denied", trial.Delegate(trial.AgentOpen, widened)),
+		Setup: trial.Setup{Project: map[string]string{"opencode.json": probeConfig(`{"edit": "deny", "bash": "deny"}`)}},
+	})
 	return s
 }
 
