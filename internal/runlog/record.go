@@ -58,6 +58,8 @@ type Record struct {
 	Effort         string `json:"effort,omitempty"`
 	Tokens         Tokens `json:"tokens"`
 	Gates          []Gate `json:"gates"`
+	// Requests counts the replies of the model, where the runtime tells.
+	Requests int `json:"requests,omitempty"`
 
 	Verdict string `json:"verdict,omitempty"`
 	// Return is the worker's final result. A long one is cut, and is whole in ReturnPath, under the root.

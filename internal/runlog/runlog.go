@@ -78,6 +78,8 @@ type Event struct {
 	Write   *Write   `json:"write,omitempty"`
 	Denial  *Denial  `json:"denial,omitempty"`
 	Tokens  *Tokens  `json:"tokens,omitempty"`
+	// Requests comes with Tokens, where the runtime tells.
+	Requests int `json:"requests,omitempty"`
 	// Record comes with an end.
 	Record *Record `json:"record,omitempty"`
 }

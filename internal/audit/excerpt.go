@@ -1,0 +1,67 @@
+package audit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/redact"
+)
+
+// excerptLength is the most characters of a transcript that are shown in one piece.
+const excerptLength = 100
+
+// excerpt makes a transcript's text fit to show: one short line, with no secret, no control
+// character, and no backtick that could end the quotation that it stands in.
+func excerpt(text string) string {
+	// Enough is kept for a secret that begins within the excerpt to be told by its end.
+	text = plain(text[:min(len(text), harness.MaxTarget)])
+	return diag.Shorten(strings.Join(strings.Fields(redact.Secrets(text)), " "), excerptLength)
+}
+
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '`':
+			return '\''
+		case unicode.IsSpace(r):
+			return ' '
+		case !unicode.IsGraphic(r) || r == unicode.ReplacementChar:
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// label is excerpt for the name of a session, an agent, a tool or a model. Most are plain, and are kept as they are.
+func label(name string) string {
+	odd := func(r rune) bool {
+		return r != '-' && r != '_' && r != '.' && (r < '0' || r > '9') && (r < 'a' || r > 'z')
+	}
+	if len(name) <= excerptLength && !strings.ContainsFunc(name, odd) {
+		return name
+	}
+	return excerpt(name)
+}
+
+// describe quotes a use of a tool.
+func describe(use harness.ToolUse) string {
+	if use.Target == "" {
+		return label(use.Tool)
+	}
+	return label(use.Tool) + " `" + excerpt(use.Target) + "`"
+}
+
+// grouped writes a number with commas.
+func grouped[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", share*100) }

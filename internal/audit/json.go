@@ -1,0 +1,46 @@
+package audit
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"agentlint/internal/report"
+)
+
+// WriteJSON writes the report as one object. It writes the sessions and the findings one to a line
+// and one at a time, because the text of them all would take more memory than the audit did.
+func (r *Report) WriteJSON(w io.Writer) error {
+	head := *r
+	head.Sessions, head.Findings = nil, nil
+	var text bytes.Buffer
+	if err := report.JSON(&text, head); err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	fmt.Fprintf(out, "%s", bytes.TrimSuffix(text.Bytes(), []byte("\n}\n")))
+	err := errors.Join(writeList(out, "sessions", r.Sessions), writeList(out, "findings", r.Findings))
+	fmt.Fprint(out, "\n}\n")
+	return errors.Join(err, out.Flush())
+}
+
+func writeList[T any](out io.Writer, name string, items []T) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	fmt.Fprintf(out, ",\n  %q: [", name)
+	separator, end := "\n    ", "]"
+	for _, item := range items {
+		line.Reset()
+		if err := encoder.Encode(item); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "%s%s", separator, bytes.TrimSpace(line.Bytes()))
+		separator, end = ",\n    ", "\n  ]"
+	}
+	fmt.Fprint(out, end)
+	return nil
+}

@@ -1,0 +1,188 @@
+package audit
+
+import (
+	"hash/maphash"
+	"slices"
+	"unique"
+
+	"agentlint/internal/harness"
+	"agentlint/internal/jsonl"
+)
+
+// afterRefusal is how many calls after a refused one are compared with it.
+const afterRefusal = 5
+
+// part is the share of one thread that is in one file.
+type part struct {
+	harness.Thread
+	runtime harness.Historian
+	path    string
+	leg     *leg
+	replies []reply
+	// calls are those that some rule may speak of.
+	calls []*call
+	// copied counts the replies that another session paid for.
+	copied int
+}
+
+// reply is kept small, because a gigabyte of transcripts may hold a million.
+type reply struct {
+	id uint64
+	// time is in milliseconds since 1970, and 0 if it is not known.
+	time                                 int64
+	model                                unique.Handle[string]
+	input, output, cacheRead, cacheWrite uint32
+	line                                 uint32
+	failed, duplicate                    bool
+}
+
+// call is a tool call with what came of it.
+type call struct {
+	id   uint64
+	time int64
+	uses []harness.ToolUse
+	path string
+	// line is the call's, and resultLine its result's.
+	line, resultLine int
+	// number counts calls, batch the replies that ordered them, and turn the prompts of a person.
+	number, batch, turn int
+	// size is the bytes that the model was given, and produced those that the tool wrote.
+	size, produced               int64
+	spooled, refused, redirected bool
+	part                         *part
+	kept                         bool
+}
+
+// recorder collects one file's parts. It implements harness.Recorder.
+type recorder struct {
+	path    string
+	team    *team
+	runtime harness.Historian
+	holds   func(dir string) bool
+	// unwanted is set once the file is known to be another repository's.
+	unwanted bool
+	line     int
+
+	parts   []*part
+	part    *part
+	unknown []string
+	// waiting are the calls that have no result yet, by their id.
+	waiting                  map[uint64]*call
+	calls, batch, turn, wary int
+}
+
+var seed = maphash.MakeSeed()
+
+func newRecorder(path string, t *team, holds func(string) bool) *recorder {
+	return &recorder{path: path, team: t, holds: holds, waiting: map[uint64]*call{}}
+}
+
+func (r *recorder) Enter(thread harness.Thread) {
+	if r.part == nil && r.holds != nil && !r.holds(thread.Dir) {
+		r.unwanted = true
+	}
+	i := slices.IndexFunc(r.parts, func(p *part) bool { return p.Session == thread.Session && p.Child == thread.Child })
+	if i < 0 {
+		i, r.parts = len(r.parts), append(r.parts, &part{runtime: r.runtime, path: r.path})
+	}
+	if r.part = r.parts[i]; r.part.Agent == "" {
+		r.part.Thread, r.part.leg = thread, r.team.legs[[2]string{r.runtime.ID(), thread.Agent}]
+	}
+}
+
+func (r *recorder) Prompt() { r.turn++ }
+
+func (r *recorder) Unknown(kind string) { r.unknown = append(r.unknown, unique.Make(kind).Value()) }
+
+func (r *recorder) Reply(from harness.Reply) {
+	p := r.part
+	next := reply{
+		id: maphash.Bytes(seed, from.ID), line: uint32(r.line), failed: from.Failed, time: millis(from.Time),
+		input: from.Input, output: from.Output, cacheRead: from.CacheRead, cacheWrite: from.CacheWrite,
+	}
+	if len(from.ID) == 0 {
+		next.id = maphash.String(seed, r.path) + uint64(r.line)
+	}
+	if n := len(p.replies); n > 0 && p.replies[n-1].id == next.id {
+		p.replies[n-1].finalise(next)
+		return
+	}
+	next.model = unique.Make(from.Model.String())
+	p.replies = append(p.replies, next)
+	if r.batch++; from.Copied {
+		p.copied++
+	}
+}
+
+// finalise takes the usage of a later record of the same reply, unless that has none.
+func (r *reply) finalise(later reply) {
+	if later.tokens().Total() > 0 {
+		r.input, r.output, r.cacheRead, r.cacheWrite = later.input, later.output, later.cacheRead, later.cacheWrite
+	}
+}
+
+func (r *recorder) Call(from harness.ToolCall) {
+	r.calls++
+	id := maphash.Bytes(seed, from.ID)
+	c := &call{
+		id: maphash.Comparable(seed, [2]uint64{id, maphash.Bytes(seed, from.Origin)}), time: millis(from.Time), uses: from.Uses,
+		path: r.path, line: r.line, number: r.calls, batch: r.batch, turn: r.turn, part: r.part,
+	}
+	r.waiting[id] = c
+	if r.calls <= r.wary || r.part.leg != nil && len(breaches(r.runtime, r.part.leg, c)) > 0 {
+		c.keep()
+	}
+}
+
+func (r *recorder) Result(from harness.ToolResult) {
+	id := maphash.Bytes(seed, from.ID)
+	c := r.waiting[id]
+	delete(r.waiting, id)
+	size := textSize(from.Text, r.team.limits.OutputBytes)
+	large := from.Spooled || max(size, from.Produced) > r.team.limits.OutputBytes
+	if c == nil && large && r.part != nil {
+		// The call was on a damaged line.
+		c = &call{id: id, uses: []harness.ToolUse{{Tool: "a tool"}}, path: r.path, line: r.line, part: r.part}
+	}
+	if c == nil {
+		return
+	}
+	c.resultLine, c.size, c.produced = r.line, size, from.Produced
+	c.spooled, c.refused, c.redirected = from.Spooled, from.Refused, from.Redirected
+	if c.refused {
+		r.wary = r.calls + afterRefusal
+	}
+	if c.refused || large {
+		c.keep()
+	}
+}
+
+// textSize is exact above the limit. Below it, it saves the work and may count escapes as they are written.
+func textSize(texts []jsonl.Text, limit int64) int64 {
+	var written, exact int64
+	for _, text := range texts {
+		written += int64(len(text))
+	}
+	if written <= limit {
+		return written
+	}
+	for _, text := range texts {
+		exact += int64(text.Size())
+	}
+	return exact
+}
+
+func (c *call) keep() {
+	if !c.kept {
+		c.kept, c.part.calls = true, append(c.part.calls, c)
+	}
+}
+
+// finish returns the parts, with no room to spare in them.
+func (r *recorder) finish() []*part {
+	for _, p := range r.parts {
+		p.replies = slices.Clone(p.replies)
+		slices.SortStableFunc(p.calls, func(a, b *call) int { return a.line - b.line })
+	}
+	return r.parts
+}

@@ -1,0 +1,123 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/jsonl"
+)
+
+// maxStrangers is how many lines may come before the first that shows whose transcript a file is.
+const maxStrangers = 1000
+
+// scanned is what one file held.
+type scanned struct {
+	read    bool
+	parts   []*part
+	run     *runLog
+	skipped []diag.Skip
+	// unknown has a type's name for each record of it.
+	unknown []string
+}
+
+// decoder reads the lines of a transcript or of a run-log.
+type decoder = harness.Transcript
+
+var readers = sync.Pool{New: func() any { return jsonl.NewReader() }}
+
+// scan reads one file. Whatever is wrong with it is a reason in skipped, and never an error.
+func scan(f file, t *team) (s scanned) {
+	path := filepath.ToSlash(f.path)
+	skip := func(format string, args ...any) {
+		s.skipped = append(s.skipped, diag.Skip{Path: path, Reason: fmt.Sprintf(format, args...)})
+	}
+	in, err := openRegular(f.path)
+	if err != nil {
+		skip("%s", cause(err))
+		return s
+	}
+	defer in.Close()
+	reader := readers.Get().(*jsonl.Reader)
+	defer readers.Put(reader)
+
+	rec := newRecorder(path, t, f.holds)
+	var lines decoder
+	var damaged, firstDamaged, strangers int
+	for line, err := range reader.Lines(in) {
+		if err != nil {
+			skip("line %d is not read: %s", line.Number, cause(err))
+			continue
+		}
+		if rec.line = line.Number; lines == nil {
+			lines = recognise(f.path, line.Text, rec, &s)
+		}
+		if lines == nil {
+			strangers++
+		}
+		if lines == nil && !isObject(line.Text) || lines != nil && lines.Decode(line.Text) != nil {
+			if damaged++; damaged == 1 {
+				firstDamaged = line.Number
+			}
+		}
+		if rec.unwanted {
+			return scanned{}
+		}
+		if strangers > maxStrangers {
+			break
+		}
+	}
+	switch {
+	case lines == nil && strangers > damaged:
+		skip("not a transcript that agentlint knows, nor a run-log")
+	case damaged == 1:
+		skip("line %d is torn or damaged; the rest is counted", firstDamaged)
+	case damaged > 1:
+		skip("%d lines are torn or damaged, from line %d; the rest is counted", damaged, firstDamaged)
+	}
+	if s.run != nil && s.run.err != nil {
+		skip("%s", s.run.err)
+	}
+	s.read, s.parts, s.unknown = lines != nil, rec.finish(), slices.Clip(rec.unknown)
+	return s
+}
+
+// openRegular does not open a pipe or a device, which could block for ever.
+func openRegular(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("not a plain file")
+	}
+	return os.Open(path)
+}
+
+func isObject(line []byte) bool {
+	c := jsonl.At(line)
+	return c.Raw() != nil && c.Whole() && line[0] == '{'
+}
+
+var historians = sync.OnceValue(all.With[harness.Historian])
+
+// recognise returns the decoder for the file that a line is from, or nil.
+func recognise(path string, line []byte, rec *recorder, s *scanned) decoder {
+	for _, runtime := range historians() {
+		if transcript := runtime.Transcript(path, line, rec); transcript != nil {
+			rec.runtime = runtime
+			return transcript
+		}
+	}
+	if isRunEvent(line) {
+		s.run = &runLog{rec: rec}
+		return s.run
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package harness
+
+import (
+	"errors"
+	"path/filepath"
+	"time"
+
+	"agentlint/internal/jsonl"
+)
+
+// Historian is the facet of a runtime whose transcripts agentlint can read.
+type Historian interface {
+	Reader
+	// Archives lists the folders that may hold transcripts of work in any of the checkouts.
+	Archives(home string, getenv func(string) string, checkouts []string) []Archive
+	// Transcript returns a decoder for the file at path, or nil if the line, which
+	// is one of that file's, does not show it to be this runtime's.
+	Transcript(path string, line []byte, into Recorder) Transcript
+	// Companions returns the folder that holds the rest of a transcript's session, or nothing.
+	Companions(path string) string
+}
+
+// Archive is a folder of transcripts.
+type Archive struct {
+	Path string
+	// Holds reports whether a thread that began in dir belongs to one of the checkouts.
+	Holds func(dir string) bool
+}
+
+// Within reports whether dir is one of the folders, or below one.
+func Within(dir string, folders []string) bool {
+	for _, folder := range folders {
+		if rel, err := filepath.Rel(folder, dir); err == nil && filepath.IsLocal(rel) {
+			return true
+		}
+	}
+	return false
+}
+
+// Transcript decodes one file, line by line.
+type Transcript interface {
+	// Decode tells the recorder what a line holds. A line that is ErrDamaged tells it nothing.
+	Decode(line []byte) error
+}
+
+// ErrDamaged is a line that is not a whole record.
+var ErrDamaged = errors.New("not a whole record")
+
+// Recorder receives what a transcript holds. A jsonl.Text is valid only during the call.
+type Recorder interface {
+	// Enter says whose replies and calls follow.
+	Enter(Thread)
+	// Prompt says that a person has spoken.
+	Prompt()
+	Reply(Reply)
+	Call(ToolCall)
+	Result(ToolResult)
+	// Unknown names the type of a record that is newer than agentlint.
+	Unknown(kind string)
+}
+
+// Thread is one conversation with a model: a session's main one, or a sub-agent's.
+type Thread struct {
+	Session string
+	// Child is the sub-agent's id, and empty for the main thread.
+	Child string
+	// Agent is the name of the agent that it runs as, if it has one.
+	Agent string
+	// Dir is the folder in which it began.
+	Dir string
+}
+
+// Reply is the answer to one request. It may be recorded many times, and the last counts.
+type Reply struct {
+	// ID is the same in every copy.
+	ID, Model jsonl.Text
+	Time      time.Time
+	// No token is in two of these.
+	Input, Output, CacheRead, CacheWrite uint32
+	// Failed marks a request that got an error for an answer.
+	Failed bool
+	// Copied marks a reply that another session paid for.
+	Copied bool
+}
+
+// ToolCall is a model's order to use a tool, or a script that uses several.
+type ToolCall struct {
+	// ID pairs it with its result, and Origin tells it from other calls with that ID.
+	ID, Origin jsonl.Text
+	Time       time.Time
+	Uses       []ToolUse
+}
+
+// MaxTarget is how many bytes of a command or an argument are kept.
+const MaxTarget = 2048
+
+// ToolUse is a tool with what it is used on.
+type ToolUse struct {
+	Tool string
+	// Target is the command, the path or the URL, or else all of the arguments.
+	Target string
+	// Reads marks a shell that is also the runtime's only way to read a file.
+	Reads bool
+}
+
+// ToolResult is what came of a call.
+type ToolResult struct {
+	ID jsonl.Text
+	// Text is what the model was given, apart from images.
+	Text []jsonl.Text
+	// Spooled marks output that was written to a file for its size.
+	Spooled bool
+	// Produced is the size in bytes of output that was spooled or cut, where it is known.
+	Produced int64
+	// Refused marks a call that was not allowed, and Redirected one to which a person said what to do instead.
+	Refused, Redirected bool
+}
