@@ -41,7 +41,7 @@ const (
 	Called EventKind = "call"
 	// Denied is a call that the runtime refused, with the fields of Called as far as they are known.
 	Denied EventKind = "denial"
-	// Spent has the Usage of the whole run so far, children included.
+	// Spent has the Usage of the whole run so far and the number of Replies, children included.
 	Spent EventKind = "usage"
 	// Answered has as Text the model that answered the worker itself.
 	Answered EventKind = "model"
@@ -60,6 +60,7 @@ type Event struct {
 	Kind             EventKind
 	Text             string
 	ID, Tool, Server string
+	Replies          int
 	Usage            Spend
 	Fault            Fault
 	Wait             time.Duration
@@ -78,7 +79,7 @@ type Ledger map[string]Spend
 
 // Event returns the total.
 func (l Ledger) Event() Event {
-	event := Event{Kind: Spent}
+	event := Event{Kind: Spent, Replies: len(l)}
 	for _, spend := range l {
 		event.Usage = event.Usage.Plus(spend)
 	}

@@ -35,6 +35,8 @@ type Login struct {
 	Reads []string
 	// Cache is a folder of the user's that the runtime fills when it first starts, and afterwards only reads.
 	Cache string
+	// Unpacked is a glob under Cache, with %s for a version, that matches once that version has started.
+	Unpacked string
 	// Forge names the part of the login that is also a credential for a git host, if there is one:
 	// "env:VARIABLE", or a file.
 	Forge string

@@ -22,6 +22,8 @@ type Command struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Scratch is a folder to remove if this process dies while the command runs.
+	Scratch string
 }
 
 // Run waits for a command and returns its exit code, which is 128 plus the signal if one
@@ -36,7 +38,7 @@ func Run(ctx context.Context, command Command) (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	cmd, release, err := supervised(ctx, path, command.Args[1:])
+	cmd, release, err := supervised(ctx, command.Scratch, path, command.Args[1:])
 	if err != nil {
 		return -1, fmt.Errorf("cannot start %s: %w", path, err)
 	}

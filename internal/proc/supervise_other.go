@@ -8,6 +8,6 @@ import (
 	"os/exec"
 )
 
-func supervised(context.Context, string, []string) (*exec.Cmd, func(), error) {
+func supervised(context.Context, string, string, []string) (*exec.Cmd, func(), error) {
 	return nil, nil, errors.New("agentlint starts runtimes on Linux and macOS only; on Windows, use WSL")
 }

@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"agentlint/internal/scratch"
 )
 
 // A process cannot clean up after its own kill -9, so each command runs under a second
@@ -26,12 +28,17 @@ const (
 
 // The supervisor takes over here so that every program that imports the package has one, tests included.
 func init() {
-	if len(os.Args) > 1 && os.Args[0] == supervisorName {
-		os.Exit(supervise(os.Args[1:]))
+	if len(os.Args) > 2 && os.Args[0] == supervisorName {
+		parent := os.Getppid()
+		code := supervise(os.Args[2:])
+		if os.Args[1] != "" && os.Getppid() != parent {
+			_ = scratch.Remove(os.Args[1]) // Nobody is left to tell.
+		}
+		os.Exit(code)
 	}
 }
 
-func supervised(ctx context.Context, path string, args []string) (cmd *exec.Cmd, release func(), err error) {
+func supervised(ctx context.Context, folder, path string, args []string) (cmd *exec.Cmd, release func(), err error) {
 	self, err := executable()
 	if err != nil {
 		return nil, nil, err
@@ -41,7 +48,7 @@ func supervised(ctx context.Context, path string, args []string) (cmd *exec.Cmd,
 		return nil, nil, err
 	}
 	cmd = exec.CommandContext(ctx, self)
-	cmd.Args = append([]string{supervisorName, path}, args...)
+	cmd.Args = append([]string{supervisorName, folder, path}, args...)
 	cmd.ExtraFiles = []*os.File{theirs}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = ours.Close

@@ -98,6 +98,9 @@ func (s *stream) assistant(line streamLine) []harness.Event {
 	if line.Message.Model == synthetic {
 		return nil
 	}
+	if _, known := s.ledger[line.Message.ID]; !known {
+		s.ledger[line.Message.ID] = harness.Spend{}
+	}
 	var events []harness.Event
 	if line.Parent == "" {
 		events = append(events, harness.Event{Kind: harness.Answered, Text: line.Message.Model})
@@ -124,7 +127,7 @@ func (s *stream) result(line streamLine) []harness.Event {
 			totals[model] = harness.Spend{Input: used.InputTokens, Output: used.OutputTokens, CacheRead: used.CacheReadInputTokens, CacheWrite: used.CacheCreationInputTokens}
 		}
 		s.totalled = true
-		events = append(events, totals.Event())
+		events = append(events, harness.Event{Kind: harness.Spent, Usage: totals.Event().Usage, Replies: len(s.ledger)})
 	}
 	if !line.IsError {
 		return append(events, harness.Event{Kind: harness.Returned, Text: line.Result})
@@ -152,7 +155,7 @@ func (s *stream) Poll() []harness.Event {
 	var events []harness.Event
 	s.transcripts.Each(func(_ string, data []byte) {
 		var line streamLine
-		if _ = json.Unmarshal(data, &line); line.Type == "assistant" {
+		if _ = json.Unmarshal(data, &line); line.Type == "assistant" && line.Message.Model != synthetic {
 			s.ledger[line.Message.ID] = harness.Spend(line.Message.Usage)
 			events = []harness.Event{s.ledger.Event()}
 		}

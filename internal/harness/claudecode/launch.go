@@ -101,7 +101,7 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "DISABLE_AUTOUPDATER=1",
 			// An attachment would make a read out of "@path" in a task or a diff.
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",
-			"ENABLE_TOOL_SEARCH=false", "ENABLE_CLAUDEAI_MCP_SERVERS=false", "CLAUDE_ENV_FILE=" + filepath.Join(dir, "shell.sh"),
+			"CLAUDE_CODE_TMPDIR=" + spec.Home, "ENABLE_TOOL_SEARCH=false", "ENABLE_CLAUDEAI_MCP_SERVERS=false", "CLAUDE_ENV_FILE=" + filepath.Join(dir, "shell.sh"),
 		}),
 		Files: map[string][]byte{
 			".claude.json":         harness.EncodeJSON(user),

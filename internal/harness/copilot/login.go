@@ -17,7 +17,7 @@ var loginMembers = []string{"authtokens", "copilottokens", "loggedinusers", "las
 // but those are there for the git host, and no worker gets them unasked.
 func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 	login := user.Network()
-	login.Cache = cacheFolder(user)
+	login.Cache, login.Unpacked = cacheFolder(user), "pkg/*/%s/.extraction-complete"
 	login.Env = append(login.Env, "COPILOT_PKG_CACHE_HOME="+login.Cache)
 	login.Env = append(login.Env, user.Variables("COPILOT_PROVIDER_*", "COPILOT_MODEL", "COPILOT_OFFLINE")...)
 	if user.Getenv("COPILOT_PROVIDER_BASE_URL") != "" {

@@ -96,7 +96,8 @@ func (s *stream) said() []harness.Event {
 func (s *stream) result(line streamLine) []harness.Event {
 	final := s.text.String()
 	s.totalled = true
-	events := append(s.said(), harness.Event{Kind: harness.Spent, Usage: line.Stats.spend()})
+	events := append(s.Poll(), s.said()...)
+	events = append(events, harness.Event{Kind: harness.Spent, Usage: line.Stats.spend(), Replies: len(s.ledger)})
 	// The totals do not say who asked, so the model that did most of the work stands for the worker's.
 	if models := line.Stats.Models; line.Stats.Total > 0 && len(models) > 0 {
 		most := slices.MaxFunc(slices.Sorted(maps.Keys(models)), func(a, b string) int { return cmp.Compare(models[a].Total, models[b].Total) })

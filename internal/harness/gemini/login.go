@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,8 @@ type account struct {
 		}
 	}
 	General struct{ MaxAttempts int }
+	// Model is an object with a name, or in old files the name itself.
+	Model json.RawMessage `json:",omitempty"`
 }
 
 // Login implements harness.Launcher.
@@ -42,6 +45,10 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 
 	login := user.Network()
 	login.Env = append(login.Env, user.Variables(providerVariables...)...)
+	var model struct{ Name string }
+	if json.Unmarshal(settings.Model, &model) == nil && model.Name != "" && user.Getenv("GEMINI_MODEL") == "" {
+		login.Env = append(login.Env, "GEMINI_MODEL="+model.Name)
+	}
 	auth := &settings.Security.Auth.SelectedType
 	if *auth == "" && user.Getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true" {
 		*auth = "vertex-ai"
