@@ -5,12 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
 	"agentlint/internal/harness/all"
 	"agentlint/internal/load"
+	"agentlint/internal/parallel"
 	"agentlint/internal/runlog"
 )
 
@@ -68,44 +70,61 @@ func (f *finder) session(path string) {
 	}
 }
 
+// search follows symbolic links, and enters each folder once. It lists the folders of one depth in parallel.
 func (f *finder) search(dir string, holds func(string) bool) {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		f.searched = append(f.searched, f.show(dir))
-		f.walk(f.show(dir), resolved, holds)
-	}
-}
-
-// walk follows symbolic links, and enters each folder once.
-func (f *finder) walk(dir, resolved string, holds func(string) bool) {
-	if f.seen[resolved] {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
 		return
 	}
-	f.seen[resolved] = true
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		f.skip(dir, cause(err))
-	}
-	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(dir, entry.Name())
-		switch {
-		case name == ".git" || name == "node_modules" || name == "tool-results" || strings.HasSuffix(filepath.ToSlash(path), runlog.WorkDir):
-		case entry.IsDir():
-			f.walk(path, filepath.Join(resolved, name), holds)
-		case strings.HasSuffix(name, ".jsonl"):
-			f.files = append(f.files, file{path, holds})
-		case strings.Contains(name, ".jsonl.") && (strings.HasSuffix(name, ".zst") || strings.HasSuffix(name, ".gz")):
-			f.skip(path, "compressed; unpack it to have it counted")
-		case entry.Type() == fs.ModeSymlink:
-			target, _ := filepath.EvalSymlinks(filepath.Join(resolved, name)) // A dead link leads to no folder.
-			if info, err := os.Stat(target); err == nil && info.IsDir() {
-				f.walk(path, target, holds)
+	f.searched = append(f.searched, f.show(dir))
+	for level := []folder{{f.show(dir), resolved}}; len(level) > 0; {
+		fresh := slices.DeleteFunc(level, func(d folder) bool {
+			seen := f.seen[d.resolved]
+			f.seen[d.resolved] = true
+			return seen
+		})
+		level = nil
+		for _, l := range parallel.Map(fresh, list) {
+			level, f.skipped = append(level, l.folders...), append(f.skipped, l.skipped...)
+			for _, path := range l.files {
+				f.files = append(f.files, file{path, holds})
 			}
 		}
 	}
 }
 
-func (f *finder) skip(path, reason string) {
-	f.skipped = append(f.skipped, diag.Skip{Path: filepath.ToSlash(path), Reason: reason})
+// folder has its path as it is printed, and with no link in it.
+type folder struct{ path, resolved string }
+
+type listing struct {
+	folders []folder
+	files   []string
+	skipped []diag.Skip
+}
+
+func list(dir folder) (l listing) {
+	entries, err := os.ReadDir(dir.path)
+	if err != nil {
+		l.skipped = append(l.skipped, diag.Skip{Path: filepath.ToSlash(dir.path), Reason: cause(err)})
+	}
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(dir.path, entry.Name())
+		switch {
+		case name == ".git" || name == "node_modules" || name == "tool-results" || strings.HasSuffix(filepath.ToSlash(path), runlog.WorkDir):
+		case entry.IsDir():
+			l.folders = append(l.folders, folder{path, filepath.Join(dir.resolved, name)})
+		case strings.HasSuffix(name, ".jsonl"):
+			l.files = append(l.files, path)
+		case strings.HasSuffix(name, ".jsonl.zst") || strings.HasSuffix(name, ".jsonl.gz"):
+			l.skipped = append(l.skipped, diag.Skip{Path: filepath.ToSlash(path), Reason: "compressed; unpack it to have it counted"})
+		case entry.Type() == fs.ModeSymlink:
+			target, _ := filepath.EvalSymlinks(filepath.Join(dir.resolved, name)) // A dead link leads to no folder.
+			if info, err := os.Stat(target); err == nil && info.IsDir() {
+				l.folders = append(l.folders, folder{path, target})
+			}
+		}
+	}
+	return l
 }
 
 // show returns a path as it is printed, which also opens the file.

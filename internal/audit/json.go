@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
+	"agentlint/internal/parallel"
 	"agentlint/internal/report"
 )
 
 // WriteJSON writes the report as one object. It writes the sessions and the findings one to a line
-// and one at a time, because the text of them all would take more memory than the audit did.
+// and a few at a time, because the text of them all would take more memory than the audit did.
 func (r *Report) WriteJSON(w io.Writer) error {
 	head := *r
 	head.Sessions, head.Findings = nil, nil
@@ -28,18 +30,23 @@ func (r *Report) WriteJSON(w io.Writer) error {
 }
 
 func writeList[T any](out io.Writer, name string, items []T) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
+	type encoded struct {
+		text []byte
+		err  error
+	}
 	fmt.Fprintf(out, ",\n  %q: [", name)
 	separator, end := "\n    ", "]"
-	for _, item := range items {
-		line.Reset()
-		if err := encoder.Encode(item); err != nil {
-			return err
+	for batch := range slices.Chunk(items, 2048) {
+		for _, line := range parallel.Map(batch, func(item T) (e encoded) {
+			e.text, e.err = json.Marshal(item)
+			return e
+		}) {
+			if line.err != nil {
+				return line.err
+			}
+			fmt.Fprintf(out, "%s%s", separator, line.text)
+			separator, end = ",\n    ", "\n  ]"
 		}
-		fmt.Fprintf(out, "%s%s", separator, bytes.TrimSpace(line.Bytes()))
-		separator, end = ",\n    ", "\n  ]"
 	}
 	fmt.Fprint(out, end)
 	return nil

@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -38,7 +36,7 @@ func scan(f file, t *team) (s scanned) {
 	skip := func(format string, args ...any) {
 		s.skipped = append(s.skipped, diag.Skip{Path: path, Reason: fmt.Sprintf(format, args...)})
 	}
-	in, err := openRegular(f.path)
+	in, err := jsonl.Open(f.path)
 	if err != nil {
 		skip("%s", cause(err))
 		return s
@@ -86,18 +84,6 @@ func scan(f file, t *team) (s scanned) {
 	}
 	s.read, s.parts, s.unknown = lines != nil, rec.finish(), slices.Clip(rec.unknown)
 	return s
-}
-
-// openRegular does not open a pipe or a device, which could block for ever.
-func openRegular(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("not a plain file")
-	}
-	return os.Open(path)
 }
 
 func isObject(line []byte) bool {

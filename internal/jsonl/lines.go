@@ -8,7 +8,9 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"os"
 	"sync"
+	"syscall"
 )
 
 // MaxLine is the length in bytes of the longest line that is read.
@@ -24,6 +26,18 @@ var (
 type File interface {
 	io.Reader
 	io.ReaderAt
+}
+
+// Open opens a plain file. It does not wait for the writer of a pipe, and refuses that and any device.
+func Open(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(errors.New("not a plain file"), file.Close())
+	}
+	return file, nil
 }
 
 // Line is a line that is not blank. Text is valid until the next one is read.

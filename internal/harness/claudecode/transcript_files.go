@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 
 	"agentlint/internal/harness"
+	"agentlint/internal/jsonl"
 )
 
 // maxSlug is where Claude Code cuts the name of a project's folder, before it adds a hash.
@@ -56,11 +57,7 @@ func (Runtime) Companions(path string) string {
 
 // agentType returns the name of the agent whose transcript is at path, from the file beside it.
 func agentType(path string) string {
-	path = strings.TrimSuffix(path, ".jsonl") + ".meta.json"
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
+	file, err := jsonl.Open(strings.TrimSuffix(path, ".jsonl") + ".meta.json")
 	if err != nil {
 		return ""
 	}
