@@ -107,7 +107,9 @@ linters:
             - "!**/internal/lint/**"
             - "!**/internal/load/**"
             - "!**/internal/probe/**"
+            - "!**/internal/survey/**"
           deny:
+            - {pkg: agentlint/internal/survey, desc: imports go one way}
             - {pkg: agentlint/internal/load, desc: imports go one way}
             - {pkg: agentlint/internal/probe, desc: imports go one way}
   exclusions:

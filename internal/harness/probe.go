@@ -35,6 +35,11 @@ type Prober interface {
 	InstallHint() string
 	// Suite returns what to try. Where the network is not isolated, it must not make the runtime use it.
 	Suite(isolated bool) trial.Suite
+}
+
+// Detectable is a runtime that marks the environment of its commands.
+type Detectable interface {
+	Runtime
 	// Inside reports whether an environment is that of a command which the runtime started.
 	Inside(getenv func(string) string) bool
 }

@@ -23,8 +23,7 @@ func Current(ctx context.Context, root string, known *profile.Profile, options O
 		return known, nil
 	}
 	dir := filepath.Join(root, filepath.FromSlash(cacheDir))
-	path := filepath.Join(dir, options.Runtime.ID()+".json")
-	if data, err := os.ReadFile(path); err == nil {
+	if data, err := os.ReadFile(filepath.Join(dir, options.Runtime.ID()+".json")); err == nil {
 		if cached, err := profile.Parse(data); err == nil && cached.RuntimeVersion == options.Version {
 			return cached, nil
 		}
@@ -34,8 +33,8 @@ func Current(ctx context.Context, root string, known *profile.Profile, options O
 	if err != nil {
 		return nil, err
 	}
-	if err := atomicfile.Write(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644); err != nil {
+	if _, err := store(root, cacheDir, measured); err != nil {
 		return nil, err
 	}
-	return measured, atomicfile.Write(path, measured.Encode(), 0o644)
+	return measured, atomicfile.Write(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644)
 }

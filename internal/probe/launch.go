@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"agentlint/internal/fileserver"
+	"agentlint/internal/git"
 	"agentlint/internal/harness"
 	"agentlint/internal/proc"
 	"agentlint/internal/trial"
@@ -37,7 +39,9 @@ func (s *session) prepare(ctx context.Context) (proc.Command, error) {
 	if err := writeFiles(s.dir.project(), fill, trial.Files(), shared.Project, s.Setup.Project); err != nil {
 		return proc.Command{}, err
 	}
-	if err := s.dir.commitProject(ctx); err != nil {
+	if err := s.dir.commitProject(ctx); errors.Is(err, git.ErrMissing) {
+		return proc.Command{}, &Failure{err.Error()}
+	} else if err != nil {
 		return proc.Command{}, fmt.Errorf("cannot make a scratch repository: %w", err)
 	}
 

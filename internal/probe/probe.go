@@ -46,7 +46,7 @@ type Options struct {
 
 // Measure runs the runtime's probes, with loopback as their only network where the system
 // allows. It reads none of the user's settings, and leaves no file and no process behind.
-// The error is a *Failure if the runtime is at fault.
+// The error is a *Failure unless agentlint itself is at fault, or was interrupted.
 func Measure(ctx context.Context, options Options) (*profile.Profile, error) {
 	options, err := options.complete(ctx)
 	if err != nil {
@@ -58,6 +58,15 @@ func Measure(ctx context.Context, options Options) (*profile.Profile, error) {
 		}
 	}
 	return measure(ctx, options)
+}
+
+// Isolates reports whether Measure can keep a runtime off the network on this system.
+func Isolates() bool {
+	if netns.Isolated() {
+		return true
+	}
+	_, err := netns.Command(insideArgument)
+	return err == nil
 }
 
 func (o Options) complete(ctx context.Context) (_ Options, err error) {

@@ -13,7 +13,7 @@ import (
 	"agentlint/internal/proc"
 )
 
-// Failure is a runtime's fault, not agentlint's: it hung, crashed or made no sense.
+// Failure is no fault of agentlint's: a runtime hung, crashed or made no sense, or git is missing.
 type Failure struct{ Cause string }
 
 func (f *Failure) Error() string { return f.Cause }

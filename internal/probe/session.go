@@ -106,7 +106,8 @@ func (s *session) watch(ctx context.Context, turns int, stop context.CancelCause
 	}
 }
 
-// trouble says what was wrong with the process as a whole, if anything.
+// trouble says what was wrong with the process as a whole, if anything. Its exit code is no sign
+// of that: some runtimes fail a session in which they refused a call.
 func (s *session) trouble(end ending) string {
 	_, finished := s.finished.Load(s.Main.Name)
 	switch {
@@ -114,7 +115,7 @@ func (s *session) trouble(end ending) string {
 		return "it never asked the model: it " + end.String()
 	case !finished:
 		return "it stopped in the middle of a probe: it " + end.String()
-	case end.code != 0:
+	case end.signalled():
 		return "after a probe, it " + end.String()
 	}
 	return ""

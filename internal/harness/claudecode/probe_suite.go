@@ -9,7 +9,7 @@ import (
 	"agentlint/internal/trial"
 )
 
-// Inside implements harness.Prober.
+// Inside implements harness.Detectable.
 func (Runtime) Inside(getenv func(string) string) bool { return getenv("CLAUDECODE") != "" }
 
 // Suite implements harness.Prober.

@@ -10,7 +10,7 @@ import (
 
 const probeHooks = `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "sh ` + trial.HookScript + `"}]}]}}`
 
-// Inside implements harness.Prober.
+// Inside implements harness.Detectable.
 func (Runtime) Inside(getenv func(string) string) bool { return getenv("CODEX_THREAD_ID") != "" }
 
 // Suite implements harness.Prober.

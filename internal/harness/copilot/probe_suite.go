@@ -11,7 +11,7 @@ import (
 
 const probeHooks = `{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "sh ` + trial.HookScript + `"}]}}`
 
-// Inside implements harness.Prober.
+// Inside implements harness.Detectable.
 func (Runtime) Inside(getenv func(string) string) bool { return getenv("COPILOT_CLI") != "" }
 
 // Suite implements harness.Prober.

@@ -16,7 +16,7 @@ const (
 	probeHooks      = `"hooks": {"BeforeTool": [{"matcher": "run_shell_command", "hooks": [{"type": "command", "command": "sh ` + trial.HookScript + `"}]}]}`
 )
 
-// Inside implements harness.Prober.
+// Inside implements harness.Detectable.
 func (Runtime) Inside(getenv func(string) string) bool { return getenv("GEMINI_CLI") != "" }
 
 // Suite implements harness.Prober.

@@ -21,7 +21,7 @@ export const Guard = async ({ directory }) => ({
 })
 `
 
-// Inside implements harness.Prober.
+// Inside implements harness.Detectable.
 func (Runtime) Inside(getenv func(string) string) bool { return getenv("OPENCODE") != "" }
 
 // Suite implements harness.Prober.

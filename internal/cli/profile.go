@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/internal/harness/all"
+	"agentlint/internal/probe"
+	"agentlint/internal/report"
+	"agentlint/internal/survey"
+)
+
+func init() { commands = append(commands, profileCommand) }
+
+func profileCommand(a *app) *cobra.Command {
+	options := survey.Options{Dir: "."}
+	cmd := &cobra.Command{
+		Use:   "profile [RUNTIME...]",
+		Short: "Measure what the installed runtimes really enforce",
+		Long: `Checks what this machine offers, then drives each runtime against a scripted model on
+loopback that orders forbidden actions, and watches which of them happen. It needs no
+account, spends no tokens and reads none of your settings.
+
+With no RUNTIME it measures those that are installed. Each result is stored in
+.agentlint/profiles, where "check" and "gates" use it in place of the shipped one.`,
+		Example:   "  agentlint profile\n  agentlint profile claude-code codex --format json",
+		ValidArgs: all.IDs(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.Patience <= 0 {
+				return errors.New("--timeout must be a positive duration, such as 90s")
+			}
+			options.Runtimes, options.Today = args, a.today
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			result, err := survey.Arrive(ctx, options)
+			if err == nil {
+				each := func(survey.Result) {}
+				if !a.wantsJSON() {
+					result.PrintArrival(a.stdout, a.style())
+					each = func(r survey.Result) { result.PrintResult(a.stdout, a.style(), r) }
+				}
+				err = result.Measure(ctx, a.stderr, each)
+			}
+			if ctx.Err() != nil {
+				fmt.Fprintln(a.stderr, "agentlint: interrupted")
+				return exit(130)
+			}
+			if err == nil && a.wantsJSON() {
+				err = report.JSON(a.stdout, result)
+			}
+			if err == nil && !result.Complete() {
+				return exitFindings
+			}
+			return err
+		},
+	}
+	cmd.Flags().DurationVar(&options.Patience, "timeout", probe.DefaultPatience, "how long a runtime may be silent before it counts as hung")
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "measure, but store nothing")
+	return cmd
+}
