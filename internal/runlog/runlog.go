@@ -80,6 +80,12 @@ type Event struct {
 	Tokens  *Tokens  `json:"tokens,omitempty"`
 	// Requests comes with Tokens, where the runtime tells.
 	Requests int `json:"requests,omitempty"`
+	// Into is the branch that was checked out when the run began, and that its work is for.
+	Into  string  `json:"into,omitempty"`
+	Forge string  `json:"forge,omitempty"`
+	Route []Stage `json:"route,omitempty"`
+	Stage int     `json:"stage,omitempty"`
+	By    string  `json:"by,omitempty"`
 	// Record comes with an end.
 	Record *Record `json:"record,omitempty"`
 }

@@ -41,6 +41,8 @@ type Request struct {
 	Kept string
 	// Rounds is what reviews have asked for so far, oldest first.
 	Rounds []Round
+	// Into is the branch that the work is for. The runner only logs it.
+	Into string
 	// Label opens each line of progress, to tell parallel runs apart.
 	Label string
 }
