@@ -109,3 +109,6 @@ func Count(findings []Finding, severity Severity) int {
 	}
 	return n
 }
+
+// String writes the place as compilers do.
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.Path, p.Line, p.Column) }

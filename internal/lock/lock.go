@@ -69,7 +69,7 @@ func (c Change) Verb() string {
 		return "was added"
 	case c.New == "":
 		return "was removed"
-	case c.Class == Harness:
+	case c.Class == Harness, c.Class == GenerationClass:
 		return fmt.Sprintf("went from %s to %s", c.Old, c.New)
 	}
 	return "changed"

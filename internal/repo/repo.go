@@ -5,12 +5,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
 	"agentlint/internal/harness/all"
 	"agentlint/internal/lock"
+	"agentlint/internal/models"
 	"agentlint/internal/policy"
 	"agentlint/internal/profile"
 	"agentlint/internal/runlog"
@@ -58,6 +60,9 @@ type Repo struct {
 	Skipped []diag.Skip
 	// Nested are the folders below that have a policy of their own.
 	Nested []string
+
+	namesOnce sync.Once
+	names     map[harness.Kind]*Names
 }
 
 // Misnamed is a file that a runtime would load under another name.
@@ -218,4 +223,19 @@ func (r *Repo) Drift() []lock.Change {
 		return nil
 	}
 	return lock.Compare(r.Lock.Fingerprint, r.Fingerprint)
+}
+
+// Generations returns the generation of each runtime's default model: as it was measured here, else as the table has it.
+func (r *Repo) Generations() map[string]string {
+	generations := map[string]string{}
+	for _, id := range r.Runtimes() {
+		generation := models.Generation(id, r.Today)
+		if measured := r.Profiles[id].DefaultModel; measured != "" && slices.Contains(r.Stored, id) {
+			generation = models.GenerationOf(measured)
+		}
+		if generation != "" {
+			generations[id] = generation
+		}
+	}
+	return generations
 }

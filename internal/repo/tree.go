@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Presence is what stands at a path.
@@ -36,6 +37,9 @@ type Tree struct {
 	Paths []string
 	// Ignores reports whether git would ignore a path that is not there.
 	Ignores func(path string) bool
+
+	foldOnce sync.Once
+	folded   map[string]string
 }
 
 // Outside reports whether a clean path leaves the root.
@@ -97,4 +101,15 @@ func (t *Tree) FilesUnder(folder string) []string {
 		}
 	}
 	return names
+}
+
+// OtherCase returns the entry whose path differs from one that is missing only in case, or nothing.
+func (t *Tree) OtherCase(name string) string {
+	t.foldOnce.Do(func() {
+		t.folded = make(map[string]string, len(t.Paths))
+		for _, known := range t.Paths {
+			t.folded[strings.ToLower(known)] = known
+		}
+	})
+	return t.folded[strings.ToLower(name)]
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"agentlint/internal/diag"
 )
 
 // Setting is a top-level key with its value, as one line in the file's own syntax.
@@ -111,4 +113,17 @@ func trailingComment(entry string) string {
 		}
 	}
 	return ""
+}
+
+// HasAt reports whether text stands at a position, in a file whose bytes Stored can give back.
+func (f *File) HasAt(pos diag.Pos, text string) bool {
+	return (f.Encoding == UTF8 || f.Encoding == UTF8BOM) && strings.HasPrefix(f.Text[f.Offset(pos):], text)
+}
+
+// Stored returns text as this file stores it: behind a byte order mark, if it had one.
+func (f *File) Stored(text string) string {
+	if f.Encoding == UTF8BOM {
+		return BOM + text
+	}
+	return text
 }

@@ -1,0 +1,60 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/repo"
+	"agentlint/internal/source"
+	"agentlint/internal/udiff"
+)
+
+var agentDrift = Rule{
+	ID: "agent-drift", Family: drift, Severity: diag.Error,
+	Summary: "A leg's agent file disagrees with the policy.",
+	Why: `The runtime obeys the file, and the team reads the policy. Tools, model, effort, isolation and skills are
+compared by meaning, so order and spelling do not matter. "agentlint sync" writes the policy's values.`,
+	Bad: `-- agentlint.yaml --
+version: 1
+roles: {reviewer: {}}
+legs:
+  review:
+    role: reviewer
+    shape: subagent
+    scope: [read]
+    agent: {claude-code: .claude/agents/review.md}
+-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, Edit
+---
+`,
+	Good: `-- agentlint.yaml --
+version: 1
+roles: {reviewer: {}}
+legs:
+  review:
+    role: reviewer
+    shape: subagent
+    scope: [read]
+    agent: {claude-code: .claude/agents/review.md}
+-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, Grep
+---
+`,
+	Policy: func(r *repo.Repo) []diag.Finding {
+		var found []diag.Finding
+		for _, agent := range r.WantedAgents() {
+			for _, d := range agent.Drifts {
+				finding := diag.At(d.Pos, `the agent file of %q %s; run "agentlint sync", or change the policy`, agent.Leg, d.What).In(agent.Runtime).About(r.PolicyPath)
+				if wanted, err := source.SetKeys(agent.Doc.File, d.Keys); err == nil {
+					finding.Diff = udiff.Hunks(agent.Doc.Text, wanted)
+				}
+				found = append(found, finding)
+			}
+		}
+		return found
+	},
+}

@@ -1,0 +1,140 @@
+package checks
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+var brokenReference = Rule{
+	ID: "broken-reference", Family: files, Severity: diag.Error,
+	Summary: "A skill, agent, leg, role or tier that is named does not exist.",
+	Why: `A policy that names something missing is broken. A skill that starts a missing agent fails when it gets there;
+that is a warning, since the agent may be one of the user's own.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+skills: [qa]
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+skills: [qa]
+---
+-- .claude/skills/qa/SKILL.md --
+---
+name: qa
+description: Judges a diff.
+---
+`,
+	Policy: policyReferences,
+	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+		var found []diag.Finding
+		for _, reading := range doc.Readings {
+			for _, ref := range reading.References {
+				if known, missing := isMissing(r, doc, ref); missing {
+					found = append(found, diag.At(ref.Pos, "there is no %s %q in this repository, so %s finds none unless the user has their own%s",
+						ref.Kind, ref.Name, reading.Host, orElse(diag.DidYouMean(ref.Name, known), "; add it, or remove the reference")).As(diag.Warning).In(runtimesOf(reading)...))
+				}
+			}
+		}
+		return found
+	},
+}
+
+// isMissing also returns the names that exist. A name from a plugin that is not here cannot be judged.
+func isMissing(r *repo.Repo, doc *repo.Doc, ref harness.Reference) (known []string, missing bool) {
+	names := r.Names(ref.Kind)
+	plugin, _, qualified := strings.Cut(ref.Name, ":")
+	bare := strings.ToLower(ref.Name[strings.LastIndexByte(ref.Name, ':')+1:])
+	isPlaceholder := func(mark string) bool { return strings.Contains("-"+bare+"-", "-"+mark+"-") }
+	switch {
+	case names.Has(ref.Name), qualified && !names.HasPlugin(plugin), doc.Loose:
+		return nil, false
+	case slices.ContainsFunc([]string{"name", "my", "your", "example", "xxx", "foo", "type", "string", "custom"}, isPlaceholder), bare == "agent":
+		return nil, false
+	}
+	_, folder := r.Tree.Look(path.Join(doc.Base, runtimeFolder(doc), string(ref.Kind)+"s"))
+	return names.Sorted(), folder != repo.Unseen
+}
+
+func policyReferences(r *repo.Repo) []diag.Finding {
+	var found []diag.Finding
+	p := r.Policy
+	need := func(kind, name string, at ...string) {
+		// What the schema refused is gone from the policy, but is still written there.
+		table := r.PolicyData.Get(kind + "s")
+		if name == "" || table.Has(name) || table == nil && r.PolicyBroken {
+			return
+		}
+		var known []string
+		for _, field := range table.Entries() {
+			known = append(known, field.Key)
+		}
+		found = append(found, diag.At(r.At(append(at, name)...), "there is no %s %q%s", kind, name, orElse(diag.DidYouMean(name, known), fmt.Sprintf(`; define it under "%ss"`, kind))))
+	}
+	need("tier", p.Defaults.Tier, "defaults", "tier")
+	for _, tier := range p.TierOrder {
+		need("tier", tier, "tier_order")
+	}
+	for name, team := range p.Teams {
+		need("tier", team.Tier, "teams", name, "tier")
+	}
+	for name, role := range p.Roles {
+		need("tier", role.Tier, "roles", name, "tier")
+		need("team", role.Team, "roles", name, "team")
+	}
+	for name, leg := range p.Legs {
+		need("role", leg.Role, "legs", name, "role")
+		need("tier", leg.Tier, "legs", name, "tier")
+		need("leg", leg.Reviews, "legs", name, "reviews")
+		for label, tier := range leg.Risk {
+			need("tier", tier, "legs", name, "risk", label)
+		}
+		for _, step := range leg.Steps {
+			need("leg", step, "legs", name, "steps")
+		}
+		found = append(found, legReferences(r, name)...)
+	}
+	for name, gate := range p.Gates {
+		for _, leg := range gate.Legs {
+			need("leg", leg, "gates", name, "legs")
+		}
+	}
+	for _, group := range p.Mirrors {
+		if r.Tree.Lacks(group[0]) {
+			found = append(found, diag.At(r.At("mirrors", group[0]), "the folder %s does not exist, so there is nothing to mirror; list the source first", group[0]))
+		}
+	}
+	return found
+}
+
+func legReferences(r *repo.Repo, name string) []diag.Finding {
+	var found []diag.Finding
+	leg := r.Policy.Legs[name]
+	for _, skill := range leg.Skills {
+		if r.Skill(skill, "") == nil {
+			advice := orElse(diag.DidYouMean(skill, r.Names(harness.Skill).Sorted()), "; add it, or remove it from the leg")
+			found = append(found, diag.At(r.At("legs", name, "skills", skill), "there is no skill %q, so the leg would run without it%s", skill, advice))
+		}
+	}
+	for runtime, file := range leg.Agent {
+		if _, presence := r.Tree.Look(file); presence != repo.File && !repo.Outside(path.Clean(file)) {
+			found = append(found, diag.At(r.At("legs", name, "agent", runtime, file), `there is no agent file %s among the repository's files; write it with "agentlint sync", or mend the path`, file))
+		}
+	}
+	for _, scope := range leg.Scope {
+		if server, _, isMCP := scope.MCP(); isMCP && r.Server(server, "") == nil {
+			found = append(found, diag.At(r.At("legs", name, "scope", string(scope)), `no file here configures the MCP server %q, so "agentlint run" cannot give it to the leg`, server).As(diag.Note))
+		}
+	}
+	return found
+}

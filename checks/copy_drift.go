@@ -1,0 +1,109 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/repo"
+	"agentlint/internal/udiff"
+)
+
+var copyDrift = Rule{
+	ID: "copy-drift", Family: drift, Severity: diag.Warning,
+	Summary: "Copies of one skill give different instructions.",
+	Why: `An edit reached one runtime's copy and not the other's. With "mirrors", every file of the listed folders must
+match the first folder's. Without it, the bodies of same-name skills in different runtimes' folders are
+compared, apart from the runtimes' own names. A copy that only points to another is left alone.`,
+	Bad: `-- .agents/skills/deploy/SKILL.md --
+---
+name: deploy
+description: Deploys the site.
+---
+Run every test, then deploy.
+-- .claude/skills/deploy/SKILL.md --
+---
+name: deploy
+description: Deploys the site.
+---
+Deploy.
+`,
+	Good: `-- .agents/skills/deploy/SKILL.md --
+---
+name: deploy
+description: Deploys the site.
+---
+Run every test, then deploy.
+-- .claude/skills/deploy/SKILL.md --
+---
+name: deploy
+description: Deploys the site.
+---
+Run every test, then deploy.
+`,
+	Run: func(r *repo.Repo) []diag.Finding {
+		if r.Policy != nil && len(r.Policy.Mirrors) > 0 {
+			return mirrorDrift(r)
+		}
+		var found []diag.Finding
+		first := map[[2]string]*repo.Doc{}
+		for _, doc := range r.Skills {
+			if doc.Loose || doc.Plugin != "" {
+				continue
+			}
+			key := [2]string{doc.Base, doc.Folder()}
+			switch earlier := first[key]; {
+			case earlier == nil || isPointer(earlier):
+				first[key] = doc
+			case earlier.Path != doc.Path && runtimeFolder(earlier) != runtimeFolder(doc) && !isPointer(doc) && neutral(earlier.Body()) != neutral(doc.Body()):
+				// Each is shown under this file's frontmatter, so that the lines are numbered as they are here.
+				has, source := repo.Unix(doc.Text), repo.Unix(doc.Text[:doc.Front.Body]+earlier.Body())
+				finding := diag.At(diag.Pos{Path: doc.Path, Line: udiff.FirstChange(has, source), Column: 1},
+					"this skill's instructions differ from those in %s, so runtimes follow different ones; make them the same, or link one to the other", earlier.Path)
+				finding.Diff = udiff.Hunks(has, source)
+				found = append(found, finding.In(doc.Runtimes()...).About(earlier.Path))
+			}
+		}
+		return found
+	},
+}
+
+func isPointer(doc *repo.Doc) bool {
+	const short = 1200
+	body := doc.Body()
+	return len(body) < short && (strings.Contains(body, harness.SkillFile) || strings.Contains(body, doc.Folder()+".md") || strings.Contains(body, "skills/"+doc.Folder()))
+}
+
+// neutral drops spacing, and the words by which each runtime's copy names its own runtime.
+func neutral(body string) string {
+	body = strings.ToLower(body)
+	words := []string{"agents.md", "@.md", ".agents/", ".@/", ".github/", ".@/"}
+	for _, runtime := range all.Runtimes {
+		name := strings.ToLower(runtime.Name())
+		short, _, _ := strings.Cut(runtime.ID(), "-")
+		words = append(words, name, "@", short, "@")
+	}
+	return strings.Join(strings.Fields(strings.NewReplacer(words...).Replace(body)), " ")
+}
+
+func mirrorDrift(r *repo.Repo) []diag.Finding {
+	var found []diag.Finding
+	for _, pair := range r.WantedCopies() {
+		finding := diag.At(diag.Start(pair.Copy), `this file differs from its source %s; run "agentlint sync", or make the edit there`, pair.Source)
+		from, _ := r.Tree.Look(pair.Source)
+		to, _ := r.Tree.Look(pair.Copy)
+		switch {
+		case pair.Absent:
+			finding = diag.At(diag.Start(pair.Source), `this file is missing from its mirror at %s; run "agentlint sync"`, pair.Copy)
+		case pair.Stray:
+			finding.Message = fmt.Sprintf("this file is in a mirror, and its source %s does not exist; move it there, or remove it", pair.Source)
+		case r.Files[from] != nil && r.Files[to] != nil:
+			has, source := repo.Unix(r.Files[to].Text), repo.Unix(r.Files[from].Text)
+			finding.Line, finding.Diff = udiff.FirstChange(has, source), udiff.Hunks(has, source)
+		}
+		found = append(found, finding.About(pair.Source, pair.Copy))
+	}
+	return found
+}

@@ -1,0 +1,82 @@
+package checks
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+var duplicateName = Rule{
+	ID: "duplicate-name", Family: files, Severity: diag.Error,
+	Summary: "Two skills or two agents have one name in one namespace.",
+	Why: `Only one of them loads, and it may be the one with the wider tools. Each skills folder, each agents folder and
+each plugin is a namespace of its own.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+---
+-- .claude/agents/review-old.md --
+---
+name: review
+description: Reviews a change.
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+---
+-- .claude/agents/review-old.md --
+---
+name: review-old
+description: Reviews a change.
+---
+`,
+	Run: func(r *repo.Repo) []diag.Finding {
+		type key struct {
+			kind        harness.Kind
+			space, name string
+		}
+		var found []diag.Finding
+		first := map[key]*repo.Doc{}
+		for _, doc := range slices.Concat(r.Skills, r.Agents) {
+			if len(doc.Readings) == 0 || doc.Readings[0].Dropped || doc.Data == nil {
+				continue
+			}
+			k := key{doc.Kind, namespace(doc), doc.Name()}
+			switch earlier := first[k]; {
+			case earlier == nil:
+				first[k] = doc
+			case earlier.Path == doc.Path:
+			case doc.Loose:
+				found = append(found, diag.At(doc.Readings[0].NamePos, "%s is also named %q, so only one loads where both are installed; rename one", earlier.Path, k.name).As(diag.Warning).About(earlier.Path).In(doc.Runtimes()...))
+			default:
+				found = append(found, diag.At(doc.Readings[0].NamePos, "%s is also named %q, so %s loads only one of them; rename one", earlier.Path, k.name, doc.Readings[0].Host).About(earlier.Path).In(doc.Runtimes()...))
+			}
+		}
+		return found
+	},
+}
+
+func namespace(doc *repo.Doc) string {
+	switch {
+	case doc.Plugin != "":
+		return doc.Base + ":" + doc.Plugin
+	case doc.Loose && doc.Kind == harness.Skill:
+		return path.Dir(path.Dir(doc.As))
+	case doc.Loose:
+		return path.Dir(doc.As)
+	}
+	return path.Join(doc.Base, runtimeFolder(doc))
+}
+
+// runtimeFolder is the folder of the project in which a placed file lies, such as ".claude".
+func runtimeFolder(doc *repo.Doc) string {
+	folder, _, _ := strings.Cut(strings.TrimPrefix(doc.As, doc.Base+"/"), "/")
+	return folder
+}

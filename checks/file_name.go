@@ -1,0 +1,52 @@
+package checks
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+var fileName = Rule{
+	ID: "file-name", Family: files, Severity: diag.Error,
+	Summary: "A file has almost the name at which a runtime looks for it.",
+	Why: `Runtimes find files by exact names. "skill.md" may work on a disk that ignores case, and is then not found on
+Linux, where CI runs.`,
+	Bad: `-- .claude/skills/deploy/skill.md --
+---
+name: deploy
+description: Deploys the site.
+---
+`,
+	Good: `-- .claude/skills/deploy/SKILL.md --
+---
+name: deploy
+description: Deploys the site.
+---
+`,
+	Run: func(r *repo.Repo) []diag.Finding {
+		var found []diag.Finding
+		for _, file := range r.Misnamed {
+			finding := diag.At(diag.Start(file.Path), "a runtime looks for this %s at %s, so it is not loaded from here; rename it", noun(file.Kind), file.Want)
+			if strings.EqualFold(file.Path, file.Want) {
+				finding.Message = fmt.Sprintf("a runtime looks for %s, so this %s is not loaded where case matters, as on Linux; rename it", path.Base(file.Want), noun(file.Kind))
+				finding.Fix = &diag.Fix{Rename: file.Want}
+			}
+			if file.Kind == harness.Instructions {
+				finding.Severity = diag.Warning
+			}
+			found = append(found, finding)
+		}
+		return found
+	},
+}
+
+func noun(kind harness.Kind) string {
+	if kind == harness.Instructions {
+		return "file of instructions"
+	}
+	return string(kind)
+}

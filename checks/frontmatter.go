@@ -1,0 +1,148 @@
+package checks
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+	"agentlint/internal/source"
+)
+
+var frontmatter = Rule{
+	ID: "frontmatter", Family: files, Severity: diag.Error,
+	Summary: "Frontmatter is missing, cannot be parsed, or repeats a key.",
+	Why: `Runtimes say nothing when they cannot read frontmatter. They drop the agent, or load the skill with none of its
+limits. Frontmatter that one runtime forgives is a warning, since the next is stricter, and so is the same one
+when the file has Windows line ends.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change. Example: a new endpoint.
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: "Reviews a change. Example: a new endpoint."
+---
+`,
+	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+		if !doc.IsMarkdown() || doc.Encoding == source.UTF16 || doc.Err != nil && doc.Err.Limit {
+			return nil
+		}
+		// The runtime that loses the most speaks for all that read the file.
+		var worst []diag.Finding
+		for _, reading := range doc.Readings {
+			if found := frontmatterFaults(r, doc, reading); reading.Loader.Without != "" && (worst == nil || diag.Count(found, diag.Error) > diag.Count(worst, diag.Error)) {
+				worst = found
+			}
+		}
+		return worst
+	},
+}
+
+func frontmatterFaults(r *repo.Repo, doc *repo.Doc, reading *harness.Reading) []diag.Finding {
+	lost := func(pos diag.Pos, what, fix string) []diag.Finding {
+		return []diag.Finding{diag.At(pos, "%s, so %s; %s", what, reading.Loader.Without, fix).As(diag.Error)}
+	}
+	switch doc.Front.State {
+	case source.NoFront:
+		return missingFrontmatter(r, doc, reading)
+	case source.BrokenFront:
+		return lost(doc.Err.Pos, "the frontmatter is not valid YAML: "+doc.Err.Message, "mend it")
+	case source.UnclosedFront, source.LateFront, source.ForeignFront:
+		// A command or a page of instructions may open with a rule or a brace and mean no frontmatter.
+		if doc.Kind != harness.Skill && doc.Kind != harness.Agent && !strings.Contains(doc.Text, "description") {
+			return nil
+		}
+		what := map[source.FrontState][2]string{
+			source.UnclosedFront: {`the frontmatter has no closing "---" line`, "add it"},
+			source.LateFront:     {"the frontmatter does not start on the very first line", `remove what stands before "---"`},
+			source.ForeignFront:  {"the frontmatter is not YAML", `write "key: value" lines between two "---" lines`},
+		}[doc.Front.State]
+		return lost(doc.Start(), what[0], what[1])
+	}
+	if doc.Encoding == source.UTF8BOM && reading.Loader.NoBOM {
+		return lost(doc.Start(), "a byte order mark hides the frontmatter", "save the file without one")
+	}
+	return slices.Concat(lenientFaults(doc, reading), repeatedKeys(doc, reading), innerDashes(doc, reading))
+}
+
+func missingFrontmatter(r *repo.Repo, doc *repo.Doc, reading *harness.Reading) []diag.Finding {
+	stem := doc.Stem()
+	switch {
+	case doc.Kind == harness.Skill && reading.Loader.Optional:
+		return []diag.Finding{diag.At(doc.Start(), `the skill has no frontmatter, so the model chooses it by the first line of its body; add a "name" and a "description"`).As(diag.Warning)}
+	case doc.Kind == harness.Skill:
+	case doc.Kind != harness.Agent || reading.Loader.Optional || stem == strings.ToUpper(stem) || stem[0] == '_' || strings.EqualFold(stem, "readme") || stem == "index":
+		return nil
+	case path.Base(path.Dir(doc.As)) != "agents", isIncluded(r, doc):
+		// Agents' shared notes are kept beside them.
+		return nil
+	}
+	return []diag.Finding{diag.At(doc.Start(), `the file has no frontmatter, so %s; add a "name" and a "description" between two "---" lines`, reading.Loader.Without).As(diag.Error)}
+}
+
+func isIncluded(r *repo.Repo, doc *repo.Doc) bool {
+	return slices.ContainsFunc(r.Agents, func(other *repo.Doc) bool {
+		return other.Data != nil && strings.Contains(other.Body(), path.Base(doc.As))
+	})
+}
+
+func lenientFaults(doc *repo.Doc, reading *harness.Reading) []diag.Finding {
+	if doc.Front.State != source.LenientFront {
+		return nil
+	}
+	effect, severity := reading.Host+" reads it anyway, but stricter loaders drop the whole frontmatter", diag.Warning
+	switch {
+	case reading.Runtime == "":
+		effect = "some runtimes read it anyway, and stricter ones drop the " + string(doc.Kind)
+	case reading.Forgives():
+	case reading.Loader.Lenient:
+		effect, severity = "with Windows line ends "+reading.Loader.Without, diag.Error
+	default:
+		effect, severity = reading.Loader.Without, diag.Error
+	}
+	if len(doc.Front.Unquoted) == 0 {
+		return []diag.Finding{diag.At(doc.Err.Pos, "the frontmatter is not valid YAML: %s; %s; indent with spaces", doc.Err.Message, effect).As(severity)}
+	}
+	var found []diag.Finding
+	for _, field := range doc.Front.Unquoted {
+		finding := diag.At(field.Value.Pos, "the value of %q is not valid YAML without quotes; %s; put it in quotes", field.Key, effect).As(severity)
+		// Claude Code's own manual writes the hint this way.
+		if field.Key == "argument-hint" && severity == diag.Warning {
+			finding.Severity = diag.Note
+		}
+		// Quotes would turn a broken list into one string, which is not what its author meant.
+		if field.Key == "argument-hint" || !strings.ContainsAny(field.Value.Text[:1], `[{"'|>&!`) {
+			finding = finding.Replacing(field.Value.Text, source.Quote(field.Value.Text))
+		}
+		found = append(found, finding)
+	}
+	return found
+}
+
+func repeatedKeys(doc *repo.Doc, reading *harness.Reading) []diag.Finding {
+	var found []diag.Finding
+	doc.Data.Walk(func(node *source.Node) {
+		for _, field := range node.Repeated {
+			effect := reading.Loader.Without
+			if reading.Loader.LastWins {
+				effect = "the earlier value is lost, and stricter loaders drop the file"
+			}
+			found = append(found, diag.At(field.Pos, "%q stands twice, so %s; keep one", field.Key, effect).As(diag.Error))
+		}
+	})
+	return found
+}
+
+func innerDashes(doc *repo.Doc, reading *harness.Reading) []diag.Finding {
+	i := strings.Index(doc.Text[doc.Front.Start:doc.Front.End], "---")
+	if i < 0 || !reading.Loader.CutsAtDashes {
+		return nil
+	}
+	return []diag.Finding{diag.At(doc.Pos(doc.Front.Start+i), `%s ends the frontmatter at this "---", so all that follows in it is lost; write it another way`, reading.Host).As(diag.Error)}
+}

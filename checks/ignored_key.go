@@ -1,0 +1,29 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+)
+
+var ignoredKey = Rule{
+	ID: "ignored-key", Family: files, Severity: diag.Error,
+	Summary: "A key is one that the runtime does not read here.",
+	Why: `Skills use "allowed-tools", and agents use "tools". An agent without "tools" inherits every tool, so a limit
+under the wrong key has no effect. Frontmatter is open: a key of your own is fine, and only another kind of
+file's key or a near miss of a real one is reported.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+allowed-tools: Read, Grep
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, Grep
+---
+`,
+	Each: reportedUnder(harness.IgnoredKey),
+}

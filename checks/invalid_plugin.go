@@ -1,0 +1,42 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+var invalidPlugin = Rule{
+	ID: "invalid-plugin", Family: files, Severity: diag.Error,
+	Summary: "A plugin's manifest or a marketplace entry cannot load.",
+	Why: `A manifest with a wrong type, or with a path that is missing or does not start with "./", keeps the plugin from
+loading for everyone who installs it.`,
+	Bad: `-- .claude-plugin/marketplace.json --
+{"name": "team", "owner": {"name": "Team"}, "plugins": [{"name": "ship", "source": "./plugins/ship"}]}
+`,
+	Good: `-- .claude-plugin/marketplace.json --
+{"name": "team", "owner": {"name": "Team"}, "plugins": [{"name": "ship", "source": "./plugins/ship"}]}
+-- plugins/ship/.claude-plugin/plugin.json --
+{"name": "ship"}
+`,
+	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+		found := reportedUnder(harness.InvalidPlugin)(r, doc)
+		if doc.Kind == harness.Plugin || doc.Kind == harness.Marketplace {
+			found = append(found, missingPaths(r, doc)...)
+		}
+		return found
+	},
+}
+
+func missingPaths(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+	var found []diag.Finding
+	for _, reading := range doc.Readings {
+		for _, use := range reading.Paths {
+			// A manifest that is a link is read from either place.
+			if r.Tree.Lacks(use.Path) && doc.As == doc.Path {
+				found = append(found, diag.At(use.Node.Pos, "%s does not exist, so %s cannot load it; mend the path, or remove the entry", use.Path, reading.Host).In(reading.Runtime))
+			}
+		}
+	}
+	return found
+}

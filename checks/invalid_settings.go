@@ -1,0 +1,27 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+var invalidSettings = Rule{
+	ID: "invalid-settings", Family: files, Severity: diag.Error,
+	Summary: "Settings, a permission rule or an MCP entry are dropped by the runtime.",
+	Why: `One trailing comma or one value of the wrong type makes Claude Code ignore a whole settings file, its deny rules
+and hooks included, and it says nothing. Some rules parse and still deny nothing, such as a path on Write.`,
+	Bad: `-- .claude/settings.json --
+{"permissions": {"deny": ["Write(./secrets/**)"]}}
+`,
+	Good: `-- .claude/settings.json --
+{"permissions": {"deny": ["Edit(./secrets/**)"]}}
+`,
+	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+		found := reportedUnder(harness.InvalidSettings)(r, doc)
+		if doc.Kind == harness.Settings {
+			found = append(found, missingPaths(r, doc)...)
+		}
+		return found
+	},
+}

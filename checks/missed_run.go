@@ -1,0 +1,68 @@
+package checks
+
+import (
+	"time"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/policy"
+	"agentlint/internal/repo"
+	"agentlint/internal/runlog"
+)
+
+var missedRun = Rule{
+	ID: "missed-run", Family: runLog, Severity: diag.Warning,
+	Summary: "A schedule that has run before has now missed two fires.",
+	Why: `A scheduled leg that stops makes no noise: its silence looks like a quiet day. GitHub, for one, turns off the
+schedules of a public repository after 60 idle days.`,
+	Bad: `-- agentlint.yaml --
+version: 1
+roles: {reporter: {}}
+legs:
+  report: {role: reporter, shape: background, scope: [read], skills: [report], schedule: 0 6 * * *}
+-- .claude/skills/report/SKILL.md --
+---
+name: report
+description: Sums up the day.
+---
+List what landed. End with one run-log entry.
+-- .agentlint/runs/report-1.jsonl --
+{"version": 1, "time": "2026-12-20T06:00:00Z", "event": "start", "leg": "report"}
+{"version": 1, "time": "2026-12-20T06:01:00Z", "event": "end", "outcome": "done"}
+`,
+	Good: `-- agentlint.yaml --
+version: 1
+roles: {reporter: {}}
+legs:
+  report: {role: reporter, shape: background, scope: [read], skills: [report], schedule: 0 6 * * *}
+-- .claude/skills/report/SKILL.md --
+---
+name: report
+description: Sums up the day.
+---
+List what landed. End with one run-log entry.
+-- .agentlint/runs/report-1.jsonl --
+{"version": 1, "time": "2026-12-24T06:00:00Z", "event": "start", "leg": "report"}
+{"version": 1, "time": "2026-12-24T06:01:00Z", "event": "end", "outcome": "done"}
+`,
+	Policy: func(r *repo.Repo) []diag.Finding {
+		last := map[string]time.Time{}
+		for _, run := range r.Runs {
+			for _, event := range run.Events {
+				if event.Event == runlog.Start && event.Time.After(last[event.Leg]) {
+					last[event.Leg] = event.Time.UTC()
+				}
+			}
+		}
+		var found []diag.Finding
+		for name, leg := range r.Policy.Legs {
+			schedule, err := policy.ParseSchedule(leg.Schedule)
+			if err != nil || last[name].IsZero() {
+				continue
+			}
+			if second := schedule.Next(schedule.Next(last[name])); !second.IsZero() && second.Before(r.Today) {
+				found = append(found, diag.At(r.At("legs", name, "schedule"), "%q last ran on %s and has missed at least two fires since; see whether its workflow is still on", name, last[name].Format(time.DateOnly)))
+			}
+		}
+		return found
+	},
+}

@@ -1,0 +1,60 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/models"
+	"agentlint/internal/repo"
+)
+
+// setting is a model that is named as a setting, with what becomes of it.
+type setting struct {
+	harness.ModelUse
+	models.Verdict
+	runtime, host string
+}
+
+type modelJudge func(*repo.Repo, setting) (diag.Finding, bool)
+
+func (judge modelJudge) on(r *repo.Repo, runtime harness.Runtime, use harness.ModelUse) []diag.Finding {
+	finding, ok := judge(r, setting{use, models.Judge(runtime.ID(), use.Name, r.Today), runtime.ID(), runtime.Name()})
+	if !ok {
+		return nil
+	}
+	return []diag.Finding{finding.In(runtime.ID())}
+}
+
+// inFile judges the settings of one file.
+func (judge modelJudge) inFile(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+	var found []diag.Finding
+	for _, reading := range doc.Readings {
+		for _, use := range reading.Models {
+			found = append(found, judge.on(r, all.ByID(reading.Runtime), use)...)
+		}
+	}
+	return found
+}
+
+// inTiers judges the policy's tiers.
+func (judge modelJudge) inTiers(r *repo.Repo) []diag.Finding {
+	var found []diag.Finding
+	for name, tier := range r.Policy.Tiers {
+		for id, choice := range tier {
+			if runtime := all.ByID(id); runtime != nil && choice.Model != "" {
+				at := r.Files[r.PolicyPath].Find(r.At("tiers", name, id, "model", choice.Model), choice.Model)
+				found = append(found, judge.on(r, runtime, harness.ModelUse{Name: choice.Model, Pos: at})...)
+			}
+		}
+	}
+	return found
+}
+
+// offering adds the change of model that a user may ask --fix for.
+func (s setting) offering(finding diag.Finding) diag.Finding {
+	if s.Respelled != "" {
+		finding = finding.Replacing(s.Name, s.Respelled)
+		finding.Fix.ChangesModel = true
+	}
+	return finding
+}

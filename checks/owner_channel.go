@@ -1,0 +1,42 @@
+package checks
+
+import (
+	"slices"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/policy"
+	"agentlint/internal/repo"
+)
+
+var ownerChannel = Rule{
+	ID: "owner-channel", Family: gates, Severity: diag.Error,
+	Summary: `A fanned worker holds "notify".`,
+	Why: `Twenty workers in a wave would send twenty messages, none of which has the outcome. The driver, or an unattended
+leg that runs alone, speaks to the owner once.`,
+	Bad: `-- agentlint.yaml --
+version: 1
+roles: {builder: {}}
+legs:
+  build: {role: builder, shape: subagent, scope: [read, edit, notify]}
+`,
+	Good: `-- agentlint.yaml --
+version: 1
+roles: {builder: {}}
+legs:
+  build: {role: builder, shape: subagent, scope: [read, edit]}
+`,
+	Policy: func(r *repo.Repo) []diag.Finding {
+		var found []diag.Finding
+		var steps []string
+		for _, leg := range r.Policy.Legs {
+			steps = append(steps, leg.Steps...)
+		}
+		for name, leg := range r.Policy.Legs {
+			fanned := leg.Shape == policy.Subagent || slices.Contains(steps, name)
+			if fanned && r.Policy.HasWorker(name) && r.Policy.Resolve(name).Scope.Has(policy.Notify) {
+				found = append(found, diag.At(r.At("legs", name, "scope", string(policy.Notify)), `%q is one of many workers, and each would message the owner; move "notify" to the driver`, name))
+			}
+		}
+		return found
+	},
+}

@@ -1,0 +1,43 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/policy"
+	"agentlint/internal/repo"
+)
+
+var reviewIndependence = Rule{
+	ID: "review-independence", Family: gates, Severity: diag.Error,
+	Summary: "A reviewer can edit, or shares the builder's role.",
+	Why: `A reviewer that can edit mends what it should report, and then passes its own work. One in the builder's role
+answers for the work that it judges.`,
+	Bad: `-- agentlint.yaml --
+version: 1
+roles: {builder: {}, reviewer: {}}
+legs:
+  build: {role: builder, shape: subagent, scope: [read, edit]}
+  review: {role: builder, shape: subagent, scope: [read], reviews: build}
+`,
+	Good: `-- agentlint.yaml --
+version: 1
+roles: {builder: {}, reviewer: {}}
+legs:
+  build: {role: builder, shape: subagent, scope: [read, edit]}
+  review: {role: reviewer, shape: subagent, scope: [read], reviews: build}
+`,
+	Policy: func(r *repo.Repo) []diag.Finding {
+		var found []diag.Finding
+		for name, leg := range r.Policy.Legs {
+			if leg.Reviews == "" {
+				continue
+			}
+			if built, ok := r.Policy.Legs[leg.Reviews]; ok && built.Role == leg.Role && leg.Role != "" {
+				found = append(found, diag.At(r.At("legs", name, "role"), "%q has the role %q, as has %q which it reviews, so that role passes its own work; give the review another role", name, leg.Role, leg.Reviews))
+			}
+			if r.Policy.Resolve(name).Scope.Has(policy.Edit) {
+				found = append(found, diag.At(r.At("legs", name, "scope", string(policy.Edit)), `%q can edit what it reviews, and would then pass its own changes; remove "edit" from its scope`, name))
+			}
+		}
+		return found
+	},
+}

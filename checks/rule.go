@@ -1,0 +1,96 @@
+// Package checks holds the rules, one to a file. A rule is a pure function of the loaded repository.
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+// Rule is one kind of fault, with its page of the manual.
+type Rule struct {
+	ID, Family string
+	// Severity is that of a finding which sets none of its own.
+	Severity     diag.Severity
+	Summary, Why string
+	// Bad and Good are small repositories as txtar. The rule fires in Bad, and no rule does in Good.
+	Bad, Good string
+
+	// Run judges the repository, Policy does so if it has a policy, and Each judges one file. Any may be nil.
+	Run, Policy func(*repo.Repo) []diag.Finding
+	Each        func(*repo.Repo, *repo.Doc) []diag.Finding
+}
+
+// The families.
+const (
+	files  = "files"
+	gates  = "gates"
+	model  = "models"
+	drift  = "drift"
+	runLog = "run-log"
+)
+
+// All lists the rules in the order of the manual.
+func All() []*Rule {
+	return []*Rule{
+		&unreadableFile, &frontmatter, &fileName, &schemaRule, &ignoredKey, &unknownTool, &duplicateName,
+		&brokenLink, &brokenReference, &invalidSettings, &invalidPlugin, &deadHook,
+		&unenforcedGate, &unstatedGate, &scopeLeak, &unbackedClaim, &mergeAuthority, &reviewIndependence,
+		&ownerChannel, &unmetNeed, &unsupportedCapability, &missingModeLine, &compoundCommand,
+		&staleModel, &unknownModel, &pinnedModel, &modelGeneration,
+		&agentDrift, &docDrift, &copyDrift, &fingerprintDrift, &staleProfile,
+		&missingRunLog, &unfinishedRun, &missedRun, &UnusedSuppression,
+	}
+}
+
+// AuditIDs are the rules of "agentlint audit", whose severities a policy sets too.
+var AuditIDs = []string{"oversized-output", "workhorse", "thrash", "repeated-denial", "scope-breach", "tier-mismatch"}
+
+// IDs lists every rule's id, the audit's included.
+var IDs func() []string
+
+// A rule that reads IDs cannot be part of what initialises it.
+func init() {
+	IDs = func() []string {
+		var ids []string
+		for _, rule := range All() {
+			ids = append(ids, rule.ID)
+		}
+		return append(ids, AuditIDs...)
+	}
+}
+
+// reportedUnder passes on what the runtimes' own readers found. A fault that several find is one finding.
+func reportedUnder(rule string) func(*repo.Repo, *repo.Doc) []diag.Finding {
+	return func(_ *repo.Repo, doc *repo.Doc) []diag.Finding {
+		var found []diag.Finding
+		var alike []string
+		for _, reading := range doc.Readings {
+			for _, fault := range reading.Faults {
+				if fault.Rule != rule {
+					continue
+				}
+				key := fault.Pos.String() + strings.ReplaceAll(fault.Message, reading.Host, "")
+				i := -1
+				if reading != doc.Readings[0] {
+					i = slices.Index(alike, key)
+				}
+				if i < 0 {
+					i, alike, found = len(found), append(alike, key), append(found, fault)
+				}
+				found[i].Runtimes = append(found[i].Runtimes, runtimesOf(reading)...)
+			}
+		}
+		return found
+	}
+}
+
+func runtimesOf(reading *harness.Reading) []string {
+	if reading.Runtime == "" {
+		return nil
+	}
+	return []string{reading.Runtime}
+}

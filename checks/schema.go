@@ -1,0 +1,35 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/repo"
+)
+
+var schemaRule = Rule{
+	ID: "schema", Family: files, Severity: diag.Error,
+	Summary: "A field of a skill, an agent, a task or the policy has a value that cannot be used.",
+	Why: `A runtime ignores a value that it does not understand, or drops the file. The policy is closed, so a misspelt
+field is an error. Outside .claude/skills the limits of the Agent Skills format also apply, as warnings.`,
+	Bad: `-- agentlint.yaml --
+version: 1
+roles:
+  builder: {remitt: Builds one task.}
+`,
+	Good: `-- agentlint.yaml --
+version: 1
+roles:
+  builder: {remit: Builds one task.}
+`,
+	Policy: policyFaults,
+	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+		found := reportedUnder(harness.BadValue)(r, doc)
+		// A bad task stops its own run, and must not stop the others.
+		if doc.Kind == harness.Task {
+			for _, fault := range repo.TaskFaults(doc.Data) {
+				found = append(found, fault.As(diag.Warning))
+			}
+		}
+		return found
+	},
+}

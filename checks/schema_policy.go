@@ -1,0 +1,147 @@
+package checks
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/policy"
+	"agentlint/internal/repo"
+)
+
+// policyReview finds what the schema cannot: values that are wrong only beside others.
+type policyReview struct {
+	*repo.Repo
+	found []diag.Finding
+}
+
+func policyFaults(r *repo.Repo) []diag.Finding {
+	v, p := &policyReview{Repo: r}, r.Policy
+	v.runtimes(p.Runtimes, "runtimes")
+	v.globs(p.Ignore, "ignore")
+	v.globs(p.Prompts, "prompts")
+	v.inside(p.Baseline, "baseline")
+	for _, folder := range slices.Concat(p.Mirrors...) {
+		v.inside(folder, "mirrors", folder)
+	}
+	for id := range p.Rules {
+		if !slices.Contains(IDs(), id) {
+			v.report([]string{"rules", id}, "there is no rule %q%s", id, diag.DidYouMean(id, IDs()))
+		}
+	}
+	for name, tier := range p.Tiers {
+		v.runtimes(slices.Collect(maps.Keys(tier)), "tiers", name)
+		if p.Rank(name) < 0 {
+			v.report([]string{"tiers", name}, `the tier %q has no rank%s`, name, orElse(diag.DidYouMean(name, p.Order()), `; list every tier in "tier_order", lowest first`))
+		}
+	}
+	for name, team := range p.Teams {
+		v.narrows(team.Scope, p.Defaults.Scope, "the defaults", "teams", name, "scope")
+	}
+	for name, role := range p.Roles {
+		v.narrows(role.Scope, p.OfTeam(role.Team).Scope, "its team or the defaults", "roles", name, "scope")
+	}
+	for name := range p.Legs {
+		v.leg(name)
+	}
+	for name, gate := range p.Gates {
+		v.inside(gate.Script, "gates", name, "script")
+		for _, accept := range r.PolicyData.Get("gates", name, "accept").Elements() {
+			if id := accept.Get("runtime"); id.Str() != "" && all.ByID(id.Text) == nil {
+				v.found = append(v.found, diag.At(id.Pos, "%s", noRuntime(id.Text)))
+			}
+		}
+	}
+	return v.found
+}
+
+func (v *policyReview) report(at []string, format string, args ...any) {
+	v.found = append(v.found, diag.At(v.At(at...), format, args...))
+}
+
+func orElse(advice, otherwise string) string {
+	if advice == "" {
+		return otherwise
+	}
+	return advice
+}
+
+func noRuntime(id string) string {
+	advice := diag.DidYouMean(id, all.IDs())
+	for _, known := range all.IDs() {
+		if diag.Fold(known) == diag.Fold(id)+"cli" || diag.Fold(known) == diag.Fold(id)+"code" {
+			advice = fmt.Sprintf("; did you mean %q?", known)
+		}
+	}
+	return fmt.Sprintf("there is no runtime %q%s", id, orElse(advice, "; use "+diag.List(all.IDs(), "or")))
+}
+
+func (v *policyReview) runtimes(ids []string, at ...string) {
+	for _, id := range ids {
+		if all.ByID(id) == nil {
+			v.report(append(at, id), "%s", noRuntime(id))
+		}
+	}
+}
+
+func (v *policyReview) globs(globs []string, at ...string) {
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			v.report(append(at, glob), "%q is not a valid glob, so it matches nothing; close its brackets", glob)
+		}
+	}
+}
+
+func (v *policyReview) inside(name string, at ...string) {
+	if repo.Outside(path.Clean(name)) {
+		v.report(at, "%q leads out of the repository; write a path from its root", name)
+	}
+}
+
+func (v *policyReview) narrows(inner, outer policy.Scopes, whose string, at ...string) {
+	for _, scope := range inner {
+		if outer != nil && !outer.Has(scope) {
+			v.report(append(at, string(scope)), "%q is not in the scope of %s, and a scope only narrows, so it is not granted; add it there, or remove it here", scope, whose)
+		}
+	}
+}
+
+func (v *policyReview) leg(name string) {
+	p, leg := v.Policy, v.Policy.Legs[name]
+	at := func(steps ...string) []string { return append([]string{"legs", name}, steps...) }
+	settings := p.Resolve(name)
+	v.runtimes(slices.Collect(maps.Keys(leg.Agent)), at("agent")...)
+	v.runtimes(leg.Fallback, at("fallback")...)
+	v.globs(leg.Paths, at("paths")...)
+	v.narrows(leg.Scope, p.OfRole(leg.Role).Scope, fmt.Sprintf("the role %q", leg.Role), at("scope")...)
+	for runtime, file := range leg.Agent {
+		v.inside(file, at("agent", runtime)...)
+	}
+	for label, tier := range leg.Risk {
+		if p.Rank(tier) >= 0 && p.Rank(tier) < p.Rank(settings.Tier) {
+			v.report(at("risk", label), "%q is below the leg's tier %q, and a risk can only raise it; name a higher tier", tier, settings.Tier)
+		}
+	}
+	if _, err := policy.ParseSchedule(leg.Schedule); leg.Schedule != "" && err != nil {
+		v.report(at("schedule"), `%q is not a schedule of five cron fields, such as "0 6 * * *": %v`, leg.Schedule, err)
+	}
+	for _, step := range leg.Steps {
+		if p.Legs[step].Shape == policy.Driver {
+			v.report(at("steps", step), "%q is a driver, and a driver cannot be a step; list its steps here", step)
+		}
+	}
+	switch {
+	case v.PolicyBroken:
+	case leg.Shape == policy.Driver && len(leg.Steps) == 0:
+		v.report(at(), `the driver %q has no "steps", so it would do nothing; list the legs that it runs`, name)
+	case leg.Shape != policy.Driver && len(leg.Steps) > 0:
+		v.report(at("steps"), `only a driver has "steps", so these never run; set the shape to "driver"`)
+	case leg.Shape != policy.Driver && settings.Scope == nil:
+		v.found = append(v.found, diag.At(v.At(at()...), `no "scope" is stated for %q, so it may do nothing; state one here, in its role or in the defaults`, name).As(diag.Warning))
+	}
+}

@@ -1,0 +1,70 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/models"
+	"agentlint/internal/repo"
+)
+
+var staleModel = Rule{
+	ID: "stale-model", Family: model, Severity: diag.Error,
+	Summary: "A model that is set is retired (an error) or deprecated (a warning).",
+	Why: `Requests to a retired model fail, or another model answers. Only settings count, never a mention in prose.
+Copilot, Bedrock and Vertex retire models on days of their own, and the finding says whose day it is.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+model: claude-opus-4-20250514
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+model: opus
+---
+`,
+	Each:   modelJudge(staleSetting).inFile,
+	Policy: modelJudge(staleSetting).inTiers,
+}
+
+func staleSetting(_ *repo.Repo, s setting) (diag.Finding, bool) {
+	if s.Status != models.Retired && s.Status != models.Deprecated || s.Custom {
+		return diag.Finding{}, false
+	}
+	by, on := "its vendor", ""
+	if s.Host != "" {
+		by = cmp.Or(map[string]string{"bedrock": "Bedrock", "vertex": "Vertex"}[s.Host], s.host)
+	}
+	if s.Ends != "" {
+		on = " on " + s.Ends
+	}
+	severity, what := diag.Error, fmt.Sprintf("was retired by %s%s, so requests to it fail", by, on)
+	switch {
+	case s.Subscription:
+		severity, what = diag.Note, fmt.Sprintf("was withdrawn from %s%s for those who sign in with a subscription, so it works only with an API key", by, on)
+	case s.Status == models.Deprecated && s.Rerouted:
+		severity, what = diag.Warning, "is deprecated, and another model answers in its place or soon will"
+	case s.Status == models.Deprecated:
+		severity, what = diag.Warning, fmt.Sprintf("is deprecated, and %s retires it%s", by, on)
+	case s.Rerouted:
+		what = fmt.Sprintf("was retired by %s%s, so another model answers in its place", by, on)
+	case s.Elsewhere:
+		severity, what = diag.Warning, fmt.Sprintf("was retired by its vendor%s, so it is probably gone here too", on)
+	case s.Host == s.runtime:
+		what = fmt.Sprintf("was retired by %s%s, so it cannot be chosen there", by, on)
+	}
+	// The runtime goes on to the next of a list, and a host with its own schedule may outlast a deprecation.
+	if s.Fallback || s.Elsewhere && s.Status == models.Deprecated {
+		severity = diag.Note
+	}
+	advice := "choose a model that is in service"
+	if s.Instead != "" {
+		advice = fmt.Sprintf("use %q", cmp.Or(s.Respelled, s.Instead))
+	}
+	return s.offering(diag.At(s.Pos, "%q %s; %s", s.Name, what, advice).As(severity)), true
+}

@@ -1,0 +1,53 @@
+package checks
+
+import (
+	"path"
+	"slices"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/profile"
+	"agentlint/internal/repo"
+)
+
+var staleProfile = Rule{
+	ID: "stale-profile", Family: drift, Severity: diag.Warning,
+	Summary: "A fact in a runtime's profile is older than 60 days; at 180 it is overdue.",
+	Why: `Runtimes change every week, and what held two months ago may not hold now. A profile that is stored in the
+repository warns. One that ships with agentlint is only a note, so that a green build stays green as agentlint
+ages.`,
+	Bad: `-- .agentlint/profiles/codex.json --
+{"version": 1, "runtime": "codex", "runtime_version": "0.169.0",
+ "capabilities": {"hooks": {"value": "yes", "rung": "measured", "date": "2026-03-01"}}}
+`,
+	Good: `-- .agentlint/profiles/codex.json --
+{"version": 1, "runtime": "codex", "runtime_version": "0.169.0",
+ "capabilities": {"hooks": {"value": "yes", "rung": "measured", "date": "2026-12-20"}}}
+`,
+	Run: func(r *repo.Repo) []diag.Finding {
+		const stale, overdue = 60, 180
+		var found []diag.Finding
+		for _, runtime := range all.IDs() {
+			stored := slices.Contains(r.Stored, runtime)
+			// A shipped profile matters only where a policy rests on it.
+			if !stored && (r.Policy == nil || !slices.Contains(r.Runtimes(), runtime)) {
+				continue
+			}
+			oldest, dated := r.Profiles[runtime].Oldest()
+			age := int(r.Today.Sub(oldest).Hours() / 24)
+			if !dated || age <= stale {
+				continue
+			}
+			state := "stale"
+			if age >= overdue {
+				state = "overdue"
+			}
+			finding := diag.At(r.At("runtimes", runtime), `the shipped profile of %s is %s: a fact in it is %d days old; run "agentlint profile %[1]s", or update agentlint`, runtime, state, age).As(diag.Note)
+			if stored {
+				finding = diag.At(diag.Start(path.Join(profile.Dir, runtime+".json")), `the profile of %s is %s: a fact in it is %d days old, and may no longer hold; run "agentlint profile %[1]s"`, runtime, state, age)
+			}
+			found = append(found, finding.In(runtime))
+		}
+		return found
+	},
+}

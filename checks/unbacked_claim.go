@@ -1,0 +1,61 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+	"agentlint/internal/policy"
+	"agentlint/internal/repo"
+)
+
+var unbackedClaim = Rule{
+	ID: "unbacked-claim", Family: gates, Severity: diag.Warning,
+	Summary: "An agent calls itself read-only, and can write.",
+	Why: `Whoever starts the agent believes its description. A shell writes as well as an edit tool does, and an agent
+with no tool list has both. Only an unconditional sentence about the agent itself counts as a claim.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Read-only reviewer of a change.
+tools: Read, Grep, Bash
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Read-only reviewer of a change.
+tools: Read, Grep
+---
+`,
+	Each: func(_ *repo.Repo, doc *repo.Doc) []diag.Finding {
+		if doc.Kind != harness.Agent || len(doc.Readings) == 0 || doc.Data == nil {
+			return nil
+		}
+		reading := doc.Readings[0]
+		edit := slices.IndexFunc(reading.Grant, func(road harness.Road) bool { return road.Scope == policy.Edit })
+		shell := slices.IndexFunc(reading.Grant, func(road harness.Road) bool { return road.Scope == policy.Shell })
+		// A hook or a plan mode may hold the claim, and a leak that is reported already explains it.
+		guarded := slices.ContainsFunc(reading.Hooks, func(hook harness.Hook) bool { return hook.Guards && !hook.Dead }) ||
+			doc.Plugin == "" && doc.Data.Get("permissionMode").Str() == "plan"
+		if edit < 0 && shell < 0 || guarded || reading.Dropped || reading.Unlimited && doc.Data.Has("sandbox_mode") {
+			return nil
+		}
+		claim, ok := doc.ReadOnlyClaim()
+		listsEdit := edit >= 0 && strings.HasPrefix(reading.Grant[edit].Via, "it holds")
+		if !ok || claim.CodeOnly && listsEdit {
+			return nil
+		}
+		how, fix := "", "list only tools that read"
+		if edit >= 0 {
+			how = reading.Grant[edit].Via
+		} else {
+			how, fix = reading.Grant[shell].Via+", and a shell can write any file", "remove the shell, or guard it with a hook"
+		}
+		if reading.Unlimited {
+			fix = `start it with "agentlint run"`
+		}
+		return []diag.Finding{diag.At(claim.Pos, "%q says %q, but %s; %s, or drop the claim", reading.Name, diag.Shorten(claim.Says, 80), how, fix).In(reading.Runtime)}
+	},
+}

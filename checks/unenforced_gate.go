@@ -1,0 +1,69 @@
+package checks
+
+import (
+	"fmt"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/repo"
+)
+
+var unenforcedGate = Rule{
+	ID: "unenforced-gate", Family: gates, Severity: diag.Error,
+	Summary: "A gate resolves weaker than it is declared, and the policy does not accept that.",
+	Why: `The team counts on a mechanism that is not there. The finding names the road that stays open: a shell edits and
+merges, a delegate may be wider than its parent, and a restriction that was never measured does not count. Close
+the road, declare the gate as "prose-only", or accept the downgrade with a reason.`,
+	Bad: `-- agentlint.yaml --
+version: 1
+roles: {reviewer: {}}
+legs:
+  review:
+    role: reviewer
+    shape: subagent
+    scope: [read]
+    agent: {claude-code: .claude/agents/review.md}
+gates:
+  read-only: {says: A review changes no file, forbid: [edit], enforced_by: harness}
+-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, Grep, Bash
+---
+A review changes no file.
+`,
+	Good: `-- agentlint.yaml --
+version: 1
+roles: {reviewer: {}}
+legs:
+  review:
+    role: reviewer
+    shape: subagent
+    scope: [read]
+    agent: {claude-code: .claude/agents/review.md}
+gates:
+  read-only: {says: A review changes no file, forbid: [edit], enforced_by: harness}
+-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, Grep
+---
+A review changes no file.
+`,
+	Policy: func(r *repo.Repo) []diag.Finding {
+		var found []diag.Finding
+		for _, cell := range r.Gates() {
+			if !cell.Weaker() || cell.Accepted != "" {
+				continue
+			}
+			where, about := "", r.LegFiles(cell.Leg)
+			if cell.At.Path != "" {
+				where, about = fmt.Sprintf(" (%s:%d)", cell.At.Path, cell.At.Line), []string{cell.At.Path}
+			}
+			found = append(found, diag.At(r.At("gates", cell.Gate), `%q is declared as %s, but is only a sentence for %q in %s (launch %s): %s%s; mend that, or add an "accept" with the reason`,
+				cell.Gate, cell.Declared, cell.Leg, cell.Runtime, cell.Launch, cell.Why, where).In(cell.Runtime).About(about...))
+		}
+		return found
+	},
+}

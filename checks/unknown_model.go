@@ -1,0 +1,53 @@
+package checks
+
+import (
+	"cmp"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/models"
+	"agentlint/internal/repo"
+)
+
+var unknownModel = Rule{
+	ID: "unknown-model", Family: model, Severity: diag.Error,
+	Summary: "A model setting names no model of that runtime.",
+	Why: `A runtime sends the name as it stands, and the request fails. A malformed name, a near miss and another
+runtime's name are findings. A well-formed name that agentlint does not know is a note, since it may be new.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+model: sonet
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+model: sonnet
+---
+`,
+	Each:   modelJudge(unknownSetting).inFile,
+	Policy: modelJudge(unknownSetting).inTiers,
+}
+
+func unknownSetting(_ *repo.Repo, s setting) (diag.Finding, bool) {
+	var finding diag.Finding
+	switch {
+	case s.Custom:
+		return finding, false
+	case s.Status == models.Unlisted:
+		finding = diag.At(s.Pos, "%q is not in agentlint's table of models, so its retirement cannot be foreseen; it may be newer than agentlint", s.Name).As(diag.Note)
+	case s.Status == models.Foreign:
+		finding = diag.At(s.Pos, "%q is not a model of %s, so requests fail unless a gateway serves it; name one of its own", s.Name, s.host).As(diag.Warning)
+	case s.Status == models.Unqualified:
+		finding = diag.At(s.Pos, `%q has no provider, and %s finds models as "provider/model", so it finds none; write both`, s.Name, s.host)
+	case s.Status == models.Malformed && s.Instead != "":
+		finding = s.offering(diag.At(s.Pos, "there is no model %q, so requests to it fail; did you mean %q?", s.Name, cmp.Or(s.Respelled, s.Instead)))
+	case s.Status == models.Malformed:
+		finding = diag.At(s.Pos, "%q is neither an alias of %s nor a model's id, so requests to it fail; write one of those", s.Name, s.host)
+	default:
+		return finding, false
+	}
+	return finding, true
+}

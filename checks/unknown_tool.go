@@ -1,0 +1,28 @@
+package checks
+
+import (
+	"agentlint/internal/diag"
+	"agentlint/internal/harness"
+)
+
+var unknownTool = Rule{
+	ID: "unknown-tool", Family: files, Severity: diag.Error,
+	Summary: "A tool list names a tool that the runtime lacks.",
+	Why: `A runtime drops an unknown name without a word: the agent lacks the tool, or the denial denies nothing. A well-
+formed name that agentlint does not know is a note, since it may be new.`,
+	Bad: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, grep
+---
+`,
+	Good: `-- .claude/agents/review.md --
+---
+name: review
+description: Reviews a change.
+tools: Read, Grep
+---
+`,
+	Each: reportedUnder(harness.UnknownTool),
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/fix"
+	"agentlint/internal/lint"
+	"agentlint/internal/load"
+	"agentlint/internal/report"
+)
+
+// checkOutput prints a check in each format.
+type checkOutput struct {
+	*app
+	fixed   int
+	preview []fix.Change
+}
+
+type checkJSON struct {
+	Version   int            `json:"version"`
+	Files     int            `json:"files"`
+	Findings  []diag.Finding `json:"findings"`
+	Skipped   []diag.Skip    `json:"skipped"`
+	Baselined int            `json:"baselined"`
+	Fixed     int            `json:"fixed"`
+	Diff      string         `json:"diff,omitempty"`
+}
+
+func (o checkOutput) print(result *lint.Result, previewing bool) error {
+	show := shownFrom(result.Repo.Root)
+	findings, own := relocated(result.Findings, show)
+	data := checkJSON{Version: report.Version, Files: result.Files, Findings: findings, Skipped: []diag.Skip{}, Baselined: len(result.Baselined), Fixed: o.fixed}
+	for _, skip := range result.Skipped {
+		data.Skipped = append(data.Skipped, diag.Skip{Path: show(skip.Path), Reason: skip.Reason})
+	}
+	for _, change := range o.preview {
+		data.Diff += change.Diff(show)
+	}
+	w := bufio.NewWriter(o.stdout)
+	switch {
+	case o.wantsJSON():
+		if err := report.JSON(w, data); err != nil {
+			return err
+		}
+	case previewing && !report.IsTerminal(o.stdout):
+		// A patch must keep its bytes.
+		fmt.Fprint(w, data.Diff)
+		o.closing(o.stderr, data, show("."))
+	case previewing:
+		report.Diff(w, o.style(), "", data.Diff)
+		o.closing(w, data, show("."))
+	default:
+		report.Findings(w, o.style(), findings, func(pos diag.Pos) string { return result.Line(own(pos)) })
+		o.closing(w, data, show("."))
+	}
+	return w.Flush()
+}
+
+func (o checkOutput) closing(w io.Writer, data checkJSON, root string) {
+	const mostSkips = 10
+	for _, skip := range data.Skipped[:min(len(data.Skipped), mostSkips)] {
+		fmt.Fprintln(w, diag.Printable("skipped "+skip.Path+": "+skip.Reason))
+	}
+	if more := len(data.Skipped) - mostSkips; more > 0 {
+		fmt.Fprintf(w, "skipped %d more; --format json lists them\n", more)
+	}
+	if data.Files == 0 && len(data.Findings) == 0 {
+		fmt.Fprintf(w, "Nothing to check in %s.\nLooked for a policy, for SKILL.md and agents' Markdown in any folder that git does not ignore, and for\n%s.\n",
+			diag.Printable(root), diag.List(load.Looked(), "and"))
+		return
+	}
+	fixable := 0
+	for _, f := range data.Findings {
+		if f.Fixable {
+			fixable++
+		}
+	}
+	parts := []string{report.Tally(data.Findings) + " in " + diag.Plural(data.Files, "file")}
+	for _, count := range []struct {
+		n    int
+		what string
+	}{{data.Fixed, "fixed"}, {fixable, "can be fixed with --fix"}, {data.Baselined, "known from before"}} {
+		if count.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count.n, count.what))
+		}
+	}
+	fmt.Fprintln(w, strings.Join(parts, "; "))
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/internal/atomicfile"
+	"agentlint/internal/diag"
+	"agentlint/internal/load"
+	"agentlint/internal/lock"
+	"agentlint/internal/report"
+)
+
+func init() { commands = append(commands, lockCommand) }
+
+func lockCommand(a *app) *cobra.Command {
+	var why string
+	cmd := &cobra.Command{
+		Use:   "lock --why TEXT [PATH]",
+		Short: "Record the fingerprint and the model generation, with the reason",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if strings.TrimSpace(why) == "" {
+				return errors.New(`say why the set-up is as it is, with --why "TEXT"`)
+			}
+			return a.lock(args, why)
+		},
+	}
+	cmd.Flags().StringVar(&why, "why", "", "the reason for what changed, as `TEXT`")
+	return cmd
+}
+
+func (a *app) lock(args []string, why string) error {
+	r, err := a.loadSound(args, load.Options{Fingerprint: true})
+	if err != nil {
+		return err
+	}
+	name := filepath.Join(r.Root, lock.FileName)
+	// Writing over a lock that cannot be read would lose its reasons.
+	for _, fault := range r.Faults {
+		if fault.Path == lock.FileName {
+			return fmt.Errorf("%s: %s", fromHere(name), fault.Message)
+		}
+	}
+	renewed, changes := lock.Renew(r.Lock, r.Fingerprint, r.Generations(), why, a.today)
+	var data bytes.Buffer
+	if err := errors.Join(report.JSON(&data, renewed), atomicfile.Write(name, data.Bytes(), 0o644)); err != nil {
+		return err
+	}
+	if a.wantsJSON() {
+		return report.JSON(a.stdout, struct {
+			Version    int               `json:"version"`
+			Path       string            `json:"path"`
+			Changes    []lock.Change     `json:"changes"`
+			Generation map[string]string `json:"generation"`
+		}{report.Version, fromHere(name), report.List(changes), renewed.Generation})
+	}
+	if r.Lock == nil {
+		fmt.Fprintf(a.stdout, "Wrote %s. Commit it, and \"check\" will report what changes.\n", diag.Printable(fromHere(name)))
+		return nil
+	}
+	for _, change := range changes {
+		fmt.Fprintln(a.stdout, diag.Printable(fmt.Sprintf("%s: %s %s", change.Class, change.Name, change.Verb())))
+	}
+	fmt.Fprintf(a.stdout, "Recorded %s in %s.\n", diag.Plural(len(changes), "change"), diag.Printable(fromHere(name)))
+	return nil
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/load"
+)
+
+// shownFrom returns a function that writes a root's paths from the current folder.
+func shownFrom(root string) func(string) string {
+	here, err := load.Absolute(".")
+	return func(name string) string {
+		full := filepath.Join(root, filepath.FromSlash(name))
+		if relative, relErr := filepath.Rel(here, full); err == nil && relErr == nil {
+			full = relative
+		}
+		return filepath.ToSlash(full)
+	}
+}
+
+// fromHere writes one path from the current folder.
+func fromHere(name string) string {
+	if !filepath.IsAbs(name) {
+		return name
+	}
+	return shownFrom(name)(".")
+}
+
+// relocated returns findings with their paths as show writes them, and a way back to each one's own.
+func relocated(findings []diag.Finding, show func(string) string) ([]diag.Finding, func(diag.Pos) diag.Pos) {
+	shown, own := make([]diag.Finding, len(findings)), map[string]string{}
+	for i, f := range findings {
+		shown[i] = f
+		shown[i].Path = show(f.Path)
+		own[shown[i].Path] = f.Path
+	}
+	return shown, func(pos diag.Pos) diag.Pos {
+		pos.Path = own[pos.Path]
+		return pos
+	}
+}

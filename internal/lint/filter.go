@@ -1,0 +1,49 @@
+package lint
+
+import (
+	"path"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/load"
+	"agentlint/internal/repo"
+)
+
+// ignored reports whether the policy's "ignore" matches a path or a folder above it.
+func ignored(r *repo.Repo, name string) bool {
+	return r.Policy != nil && slices.ContainsFunc(r.Policy.Ignore, func(glob string) bool {
+		matched, _ := doublestar.Match(path.Clean(glob)+"{,/**}", name) // A bad glob is a finding of its own.
+		return matched
+	})
+}
+
+// keep narrows the result to the named paths, and counts their files.
+func (r *Result) keep(named []string) {
+	linked := map[string]bool{}
+	asked := func(name string) bool {
+		return linked[name] || slices.ContainsFunc(named, func(folder string) bool { return load.Within(name, folder) })
+	}
+	r.asked = asked
+	for _, doc := range r.Repo.Docs {
+		if doc.As != doc.Path && asked(doc.As) {
+			linked[doc.Path] = true
+		}
+	}
+	unasked := func(f diag.Finding) bool { return !asked(f.Path) && !slices.ContainsFunc(f.Related, asked) }
+	r.Findings, r.Baselined = slices.DeleteFunc(r.Findings, unasked), slices.DeleteFunc(r.Baselined, unasked)
+	r.Skipped = slices.DeleteFunc(slices.Clone(r.Repo.Skipped), func(skip diag.Skip) bool { return !asked(skip.Path) })
+	for _, doc := range r.Repo.Docs {
+		switch {
+		case doc.Again || !asked(doc.Path):
+		case ignored(r.Repo, doc.Path):
+			r.Skipped = append(r.Skipped, diag.Skip{Path: doc.Path, Reason: "the policy ignores it"})
+		default:
+			r.Files++
+		}
+	}
+	if r.Repo.PolicyPath != "" && asked(r.Repo.PolicyPath) {
+		r.Files++
+	}
+}

@@ -1,0 +1,117 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+
+	"agentlint/checks"
+	"agentlint/internal/diag"
+	"agentlint/internal/parallel"
+	"agentlint/internal/repo"
+)
+
+// Judge runs every rule over one root, and applies its policy's severities and its suppressions. The findings are sorted.
+func Judge(r *repo.Repo) []diag.Finding {
+	rules := checks.All()
+	found := slices.Clone(r.Faults)
+	found = append(found, slices.Concat(parallel.Map(r.Docs, func(doc *repo.Doc) []diag.Finding { return judgeDoc(r, rules, doc) })...)...)
+	found = append(found, slices.Concat(parallel.Map(rules, func(rule *checks.Rule) []diag.Finding { return judgeRepo(r, rule) })...)...)
+	found = suppress(r, merge(found))
+
+	severities := map[string]diag.Severity{}
+	for _, rule := range rules {
+		severities[rule.ID] = rule.Severity
+	}
+	kept := found[:0]
+	for _, f := range found {
+		f.Severity = cmp.Or(f.Severity, severities[f.Rule])
+		if r.Policy != nil && !breaksPolicy(r, f) {
+			// A note says that agentlint is unsure, which no setting changes.
+			if set := r.Policy.Rules[f.Rule]; set == diag.Off || ignored(r, f.Path) && f.Path != r.PolicyPath {
+				continue
+			} else if set != "" && f.Severity != diag.Note {
+				f.Severity = set
+			}
+		}
+		if f.Fix != nil && f.Fix.Rename == "" && !applies(r, f) {
+			f.Fix = nil
+		}
+		f.Fixable = f.Fix != nil && !f.Fix.ChangesModel
+		if slices.Sort(f.Runtimes); f.Runtimes == nil {
+			f.Runtimes = []string{}
+		}
+		f.Runtimes = slices.Compact(f.Runtimes)
+		kept = append(kept, f)
+	}
+	diag.Sort(kept)
+	return kept
+}
+
+func judgeDoc(r *repo.Repo, rules []*checks.Rule, doc *repo.Doc) []diag.Finding {
+	var found []diag.Finding
+	for _, rule := range rules {
+		if rule.Each == nil {
+			continue
+		}
+		for _, f := range rule.Each(r, doc) {
+			if f.Rule = rule.ID; f.Runtimes == nil {
+				f.Runtimes = doc.Runtimes()
+			}
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func judgeRepo(r *repo.Repo, rule *checks.Rule) []diag.Finding {
+	var found []diag.Finding
+	if rule.Run != nil {
+		found = rule.Run(r)
+	}
+	if rule.Policy != nil && r.Policy != nil {
+		found = append(found, rule.Policy(r)...)
+	}
+	for i := range found {
+		found[i].Rule = rule.ID
+	}
+	return found
+}
+
+// merge makes one finding of those that say the same, as they do for a file behind several links.
+func merge(found []diag.Finding) []diag.Finding {
+	type key struct {
+		diag.Pos
+		rule, message string
+	}
+	at := map[key]int{}
+	var merged []diag.Finding
+	for _, f := range found {
+		k := key{f.Pos, f.Rule, f.Message}
+		// A file's syntax is one fault, whatever each runtime makes of it.
+		if f.Rule == "frontmatter" || f.Rule == "unreadable-file" {
+			k.message = ""
+		}
+		i, again := at[k]
+		if !again {
+			at[k], merged = len(merged), append(merged, f)
+			continue
+		}
+		runtimes, related := slices.Concat(merged[i].Runtimes, f.Runtimes), slices.Concat(merged[i].Related, f.Related)
+		if f.Severity == diag.Error {
+			merged[i] = f
+		}
+		merged[i].Runtimes, merged[i].Related = runtimes, related
+	}
+	return merged
+}
+
+// breaksPolicy reports a finding that nothing may hide: without the part at fault, the policy is not what its author wrote.
+func breaksPolicy(r *repo.Repo, f diag.Finding) bool {
+	return r.PolicyBroken && f.Path == r.PolicyPath && (f.Rule == "schema" || f.Rule == "unreadable-file")
+}
+
+// applies reports whether a fix's old text is where it says, in a file whose bytes can be kept.
+func applies(r *repo.Repo, f diag.Finding) bool {
+	file := r.Files[f.Path]
+	return file != nil && file.HasAt(f.Fix.At, f.Fix.Old)
+}

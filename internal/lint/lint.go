@@ -1,0 +1,194 @@
+// Package lint runs the rules over the roots that some paths belong to, and keeps the findings that were asked for.
+package lint
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"agentlint/internal/baseline"
+	"agentlint/internal/diag"
+	"agentlint/internal/load"
+	"agentlint/internal/repo"
+)
+
+// Options say what to check.
+type Options struct {
+	// Paths are relative to Dir, or to the current folder. None means the whole root of Dir.
+	Paths []string
+	Dir   string
+	Today time.Time
+	// Baseline is used in place of the root's own. With NoBaseline none is.
+	Baseline   string
+	NoBaseline bool
+	// Staged checks git's index. Since keeps only the findings that a commit did not have.
+	Staged bool
+	Since  string
+	// NoHistory leaves out the findings about past runs.
+	NoHistory bool
+}
+
+// Result is what a check found. Its paths are relative to Repo.Root.
+type Result struct {
+	// Repo is the root of the first path.
+	Repo     *repo.Repo
+	Findings []diag.Finding
+	// Baselined are the findings that a baseline, or Since, hid.
+	Baselined []diag.Finding
+	Skipped   []diag.Skip
+	// Files counts those that were checked.
+	Files int
+
+	// others are the other roots, by their paths.
+	others map[string]*Result
+	asked  func(path string) bool
+}
+
+// Check loads and judges. Its error is for wrong usage alone: a bad file is a finding.
+func Check(options Options) (*Result, error) {
+	roots, err := groupByRoot(options)
+	if err != nil {
+		return nil, err
+	}
+	ownBaseline := options.Baseline == "" && !options.NoBaseline
+	var result *Result
+	for _, root := range roots {
+		one, err := checkRoot(root, options, ownBaseline)
+		if err != nil {
+			return nil, err
+		}
+		if result == nil {
+			result = one
+		} else if err := result.add(one); err != nil {
+			return nil, err
+		}
+	}
+	if options.Baseline != "" && !options.NoBaseline {
+		known, err := baseline.Read(options.Baseline)
+		if err != nil {
+			return nil, err
+		}
+		result.hide(known)
+	}
+	diag.Sort(result.Findings)
+	return result, nil
+}
+
+// target is a root with the paths in it that were asked for.
+type target struct {
+	root  string
+	named []string
+}
+
+func groupByRoot(options Options) ([]target, error) {
+	if len(options.Paths) == 0 {
+		root, err := load.Root(cmp.Or(options.Dir, "."))
+		if err != nil {
+			return nil, err
+		}
+		// The current folder is read even if it is ignored, or one of samples.
+		here, err := inRoot(root, cmp.Or(options.Dir, "."))
+		return []target{{root, []string{".", here}}}, err
+	}
+	var roots []target
+	for _, name := range options.Paths {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(options.Dir, name)
+		}
+		root, err := load.Root(name)
+		if err != nil {
+			return nil, err
+		}
+		if name, err = inRoot(root, name); err != nil {
+			return nil, err
+		}
+		i := slices.IndexFunc(roots, func(t target) bool { return t.root == root })
+		if i < 0 {
+			i, roots = len(roots), append(roots, target{root: root})
+		}
+		roots[i].named = append(roots[i].named, name)
+	}
+	return roots, nil
+}
+
+func inRoot(root, name string) (string, error) {
+	full, err := load.Absolute(name)
+	if err != nil {
+		return "", err
+	}
+	name, err = filepath.Rel(root, full)
+	return filepath.ToSlash(name), err
+}
+
+func checkRoot(t target, options Options, ownBaseline bool) (*Result, error) {
+	loading := load.Options{Root: t.root, Today: options.Today, Named: t.named, Staged: options.Staged, NoHistory: options.NoHistory}
+	loaded, err := load.Repo(loading)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Repo: loaded, Findings: Judge(loaded), others: map[string]*Result{}}
+	if options.Since != "" {
+		loading.Staged, loading.Ref = false, options.Since
+		old, err := load.Repo(loading)
+		if err != nil {
+			return nil, err
+		}
+		result.hide(baseline.Of(Judge(old), (&Result{Repo: old}).Line))
+	}
+	result.keep(t.named)
+	for _, folder := range loaded.Nested {
+		if !slices.ContainsFunc(t.named, func(name string) bool { return load.Within(folder, name) }) || ignored(loaded, folder) {
+			continue
+		}
+		nested, err := checkRoot(target{filepath.Join(t.root, folder), []string{"."}}, options, true)
+		if err == nil {
+			err = result.add(nested)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if ownBaseline {
+		result.hideOwn()
+	}
+	return result, nil
+}
+
+// add takes in another root's result, unless it is here already.
+func (r *Result) add(other *Result) error {
+	prefix, err := filepath.Rel(r.Repo.Root, other.Repo.Root)
+	if prefix = filepath.ToSlash(prefix); err != nil || r.others[prefix] != nil {
+		return err
+	}
+	moved := func(findings []diag.Finding) []diag.Finding {
+		for i, f := range findings {
+			if findings[i].Path = path.Join(prefix, f.Path); f.Fix != nil && f.Fix.Rename != "" {
+				f.Fix.Rename = path.Join(prefix, f.Fix.Rename)
+			}
+		}
+		return findings
+	}
+	r.others[prefix], r.Files = other, r.Files+other.Files
+	r.Findings, r.Baselined = append(r.Findings, moved(other.Findings)...), append(r.Baselined, moved(other.Baselined)...)
+	for _, skip := range other.Skipped {
+		r.Skipped = append(r.Skipped, diag.Skip{Path: path.Join(prefix, skip.Path), Reason: skip.Reason})
+	}
+	return nil
+}
+
+// Line returns the source line at a position, or nothing.
+func (r *Result) Line(pos diag.Pos) string {
+	if file := r.Repo.Files[pos.Path]; file != nil {
+		return file.Line(pos.Line)
+	}
+	for prefix, other := range r.others {
+		if inner, err := filepath.Rel(other.Repo.Root, filepath.Join(r.Repo.Root, pos.Path)); err == nil && load.Within(pos.Path, prefix) {
+			if line := other.Line(diag.Pos{Path: filepath.ToSlash(inner), Line: pos.Line}); line != "" {
+				return line
+			}
+		}
+	}
+	return ""
+}

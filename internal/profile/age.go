@@ -1,0 +1,24 @@
+package profile
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Oldest returns the day of the oldest fact that is known, and whether there is one.
+func (p *Profile) Oldest() (oldest time.Time, dated bool) {
+	facts := slices.Collect(maps.Values(p.Capabilities))
+	for _, probe := range p.Probes {
+		// The cited probes beside measured ones are not renewed by measuring again.
+		if probe.Rung == Measured {
+			facts = append(facts, probe.Fact)
+		}
+	}
+	for _, fact := range facts {
+		if day, err := time.Parse(time.DateOnly, fact.Date); err == nil && fact.Rung != UnknownRung && (!dated || day.Before(oldest)) {
+			oldest, dated = day, true
+		}
+	}
+	return oldest, dated
+}

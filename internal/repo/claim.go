@@ -1,0 +1,114 @@
+package repo
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"agentlint/internal/diag"
+)
+
+// Claim is a sentence in which a file says of its own agent that it changes nothing.
+type Claim struct {
+	Pos diag.Pos
+	// Says is the sentence, without its emphasis.
+	Says string
+	// CodeOnly is set if it speaks of code, and so leaves room for writing a plan or a report.
+	CodeOnly bool
+}
+
+type claimPatterns struct{ described, declared, sworn, limited, staged *regexp.Regexp }
+
+// Most uses of "read-only" are about something else: a database, one phase, one folder.
+// So these match only whole sentences that are about the agent and have no condition.
+var claimForms = sync.OnceValue(func() claimPatterns {
+	const (
+		readOnly = `read[- ]?only`
+		verb     = `(?:modif(?:y|ies)|edits?|changes?|writes?|alters?|creates?|deletes?|touch(?:es)?)`
+		verbs    = verb + `(?:,? (?:or |and )?` + verb + `)*`
+		never    = `(?:never|do not|don't|does not|(?:must|may|shall|will) (?:not|never)|cannot)`
+		ending   = `(?: directly| yourself)?(?:$| ?[-–—,;:] ?(?:you )?(?:only|just|your|report|read|observe)\b)`
+		role     = `(?:agent|subagent|reviewer|review|auditor|audit|analyst|analy[sz]er|analysis|researcher|research|explorer|exploration|investigator|` +
+			`validator|verifier|checker|critic|critique|advisor|planner|scout|inspector|assistant|specialist|expert|worker|observer|scanner|mode|skill)`
+	)
+	return claimPatterns{
+		described: regexp.MustCompile(`^(?:an? )?(?:(?:restricted|strict|strictly|fast|safe|independent),? )?` + readOnly + `,?(?: [\w/-]+){0,3} ` + role + `\b|(?:^|[-–—;] )` + readOnly + `$`),
+		declared: regexp.MustCompile(`^(?:you(?: are|'re| operate| run)|this (?:agent|skill|command) is|this is)(?: in| as)?(?: an?)?(?: strictly| strict)? ` + readOnly +
+			`(?:$| ?[-–—,;:]| and | by design|(?: [\w/-]+){0,3} ` + role + `\b)|^` + readOnly + `(?: ` + role + `)?(?:$| ?[-–—:;,] ?(?:you )?(?:` + never + ` ` + verbs + ` (?:any )?(?:files?|anything|code)|no (?:code |file )?(?:edits|changes|modifications))\b)`),
+		sworn: regexp.MustCompile(`^(?:\w+: )?(?:(?:you|it|this agent) )?` + never + ` (?:` + verbs + ` (?:any |the )?(?P<object>files?|anything|code(?: or comments)?|codebase)|make any (?P<edits>code |file )?(?:edits|changes))` + ending +
+			`|^(?:analysis|review|report) only ?[-–—:;,] ?no (?P<none>code |file )?(?:edits|changes|modifications)$`),
+		limited: regexp.MustCompile(`\b(?:unless|except|until|without|outside|by default|other than|only (?:in|under|create|write)|during|when|if)\b`),
+		staged:  regexp.MustCompile(`(?i)\b(?:phase|step|stage|when|if|during|before|example|template|default|option)\b|^#+ \d|\w mode\b`),
+	}
+})
+
+// ReadOnlyClaim finds the plainest sentence in which an agent or a skill calls itself read-only.
+func (d *Doc) ReadOnlyClaim() (Claim, bool) {
+	if description := d.Data.Get("description"); mayClaim(strings.ToLower(description.Str())) {
+		for i, sentence := range sentences(description.Text) {
+			lower := strings.ToLower(sentence)
+			if claim, ok := judgeClaim(sentence); ok && !claim.CodeOnly || claimForms().described.MatchString(lower) && (i == 0 || len(lower) < 20) {
+				return Claim{Pos: description.Pos, Says: sentence}, true
+			}
+		}
+	}
+	var weaker Claim
+	at, heading := d.Front.Body, ""
+	for line := range strings.Lines(d.Body()) {
+		start := at
+		if at += len(line); line[0] == '#' {
+			heading = line
+			continue
+		}
+		if len(line) > 2000 || !mayClaim(strings.ToLower(line)) || strings.ContainsAny(line[:1], `|>"`) {
+			continue
+		}
+		parts := sentences(line)
+		for i, sentence := range parts {
+			claim, ok := judgeClaim(sentence)
+			// A bare "Read-only" is a label, and a sentence after a condition shares it.
+			if !ok || len(sentence) < 12 || claimForms().limited.MatchString(strings.ToLower(strings.Join(parts[max(i-1, 0):i+1], " "))) ||
+				claimForms().staged.MatchString(heading) && !strings.Contains(strings.ToLower(heading), "only") || d.Markdown().InCode(at-2) && !strings.HasSuffix(strings.TrimSpace(line), "`") {
+				continue
+			}
+			first, _, _ := strings.Cut(sentence, " ")
+			if claim.Pos = d.Pos(start + max(strings.Index(line, first), 0)); !claim.CodeOnly {
+				return claim, true
+			}
+			if weaker.Says == "" {
+				weaker = claim
+			}
+		}
+	}
+	return weaker, weaker.Says != ""
+}
+
+func mayClaim(lower string) bool {
+	has := func(word string) bool { return strings.Contains(lower, word) }
+	return has("only") && (has("read") || has(" no ")) ||
+		(has("never") || has("not") || has("n't")) && (has("modif") || has("edit") || has("change") || has("write") || has("alter"))
+}
+
+func judgeClaim(sentence string) (Claim, bool) {
+	lower := strings.ToLower(sentence)
+	forms := claimForms()
+	if forms.limited.MatchString(lower) {
+		return Claim{}, false
+	}
+	if forms.declared.MatchString(lower) {
+		return Claim{Says: sentence}, true
+	}
+	match := forms.sworn.FindStringSubmatch(lower)
+	return Claim{Says: sentence, CodeOnly: match != nil && strings.Contains(strings.Join(match[1:], " "), "code")}, match != nil
+}
+
+// sentences splits a line, and drops its bullet and its emphasis.
+func sentences(line string) []string {
+	line = strings.NewReplacer("*", "", "_", "", "`", "", "’", "'", "! ", ". ").Replace(line)
+	line = strings.TrimLeftFunc(line, func(r rune) bool { return r < 'A' || r > 'z' })
+	var found []string
+	for part := range strings.SplitSeq(strings.Join(strings.Fields(line), " "), ". ") {
+		found = append(found, strings.TrimRight(part, ".!"))
+	}
+	return found
+}
