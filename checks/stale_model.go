@@ -3,10 +3,12 @@ package checks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"agentlint/internal/diag"
 	"agentlint/internal/models"
 	"agentlint/internal/repo"
+	"agentlint/internal/source"
 )
 
 var staleModel = Rule{
@@ -32,7 +34,7 @@ model: opus
 	Policy: modelJudge(staleSetting).inTiers,
 }
 
-func staleSetting(_ *repo.Repo, s setting) (diag.Finding, bool) {
+func staleSetting(r *repo.Repo, s setting) (diag.Finding, bool) {
 	if s.Status != models.Retired && s.Status != models.Deprecated || s.Custom {
 		return diag.Finding{}, false
 	}
@@ -59,7 +61,10 @@ func staleSetting(_ *repo.Repo, s setting) (diag.Finding, bool) {
 		what = fmt.Sprintf("was retired by %s%s, so it cannot be chosen there", by, on)
 	}
 	// The runtime goes on to the next of a list, and a host with its own schedule may outlast a deprecation.
-	if s.Fallback || s.Elsewhere && s.Status == models.Deprecated {
+	inService := func(other *source.Node) bool {
+		return models.Judge(s.runtime, other.Text, r.Today).Status != models.Retired
+	}
+	if s.Status == models.Retired && slices.ContainsFunc(s.Among, inService) || s.Elsewhere && s.Status == models.Deprecated {
 		severity = diag.Note
 	}
 	advice := "choose a model that is in service"

@@ -51,7 +51,7 @@ tools: Read, Grep
 		if edit >= 0 {
 			how = reading.Grant[edit].Via
 		} else {
-			how, fix = reading.Grant[shell].Via+", and a shell can write any file", "remove the shell, or guard it with a hook"
+			how, fix = reading.Grant[shell].Via+", and a shell can write any file", "remove or guard the shell"
 		}
 		if reading.Unlimited {
 			fix = `start it with "agentlint run"`

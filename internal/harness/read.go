@@ -82,6 +82,8 @@ type Placement struct {
 	Plugin string
 	// Loose marks a file in a collection, which no runtime loads from where it is.
 	Loose bool
+	// Inner marks a skill in the folder of another, which names it as it likes.
+	Inner bool
 }
 
 // Road is one way in which a worker gets a scope.
@@ -102,8 +104,8 @@ type ModelUse struct {
 	Pos  diag.Pos
 	// Custom is set where the file also chooses a provider, whose names agentlint cannot know.
 	Custom bool
-	// Fallback marks one of a list, of which the runtime takes the first that it has.
-	Fallback bool
+	// Among is the list that it is in, of which the runtime takes the first that it has.
+	Among []*source.Node
 }
 
 // Reference names a skill or an agent that must exist.

@@ -50,7 +50,7 @@ func (r *Reading) SkillLimits(data *source.Node) {
 		}
 	}
 	// A skill at the top of a repository or a plugin is installed under a folder of any name.
-	if name.Str() == "" || path.Dir(r.Doc.As) == r.Doc.Base || strings.Contains(folder, "template") {
+	if name.Str() == "" || path.Dir(r.Doc.As) == r.Doc.Base || r.Doc.Inner || strings.Contains(folder, "template") {
 		return
 	}
 	if norm.NFKC.String(strings.TrimSpace(name.Text)) != norm.NFKC.String(folder) {

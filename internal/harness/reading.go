@@ -136,6 +136,11 @@ func (r *Reading) Validate(format Format, value *source.Node) bool {
 func (r *Reading) Config(rule string, comments, commas bool) *source.Node {
 	doc := r.Doc
 	language := strings.ToUpper(strings.TrimPrefix(path.Ext(doc.As), "."))
+	// An empty file declares nothing, so nothing is lost with it. A plugin cannot do without its manifest.
+	if doc.Kind != Plugin && doc.Kind != Marketplace && strings.TrimSpace(doc.Text) == "" {
+		r.Dropped = true
+		return nil
+	}
 	if r.Dropped = doc.Data == nil || doc.Encoding == source.UTF16; r.Dropped {
 		if doc.Err != nil && !doc.Err.Limit {
 			r.Report(rule, diag.At(doc.Err.Pos, "this is not valid %s: %s, so %s uses nothing in the file; mend the syntax", language, doc.Err.Message, r.Host))
@@ -175,10 +180,9 @@ func (r *Reading) Named(name *source.Node, fallback string) {
 
 // UseModels records each string of a value as a model setting.
 func (r *Reading) UseModels(value *source.Node, custom bool) {
-	names := value.Strings()
-	for _, name := range names {
+	for _, name := range value.Strings() {
 		if name.Text != "" {
-			r.Models = append(r.Models, ModelUse{Name: name.Text, Pos: r.Doc.Find(name.Pos, name.Text), Custom: custom, Fallback: len(names) > 1})
+			r.Models = append(r.Models, ModelUse{Name: name.Text, Pos: r.Doc.Find(name.Pos, name.Text), Custom: custom, Among: value.Elements()})
 		}
 	}
 }

@@ -98,19 +98,40 @@ func (s *sorter) claims(name string) []claim {
 	if len(claims) == 0 {
 		return nil
 	}
-	// What a skill carries in its folder is its material, and no runtime loads it as a project's.
 	if isSkill {
-		outer := s.enclosingSkill(path.Dir(name))
-		isMaterial := func(step string) bool {
-			return slices.Contains(resourceFolders, step) || slices.Contains(sampleFolders, step) || step[0] == '.'
-		}
-		if outer != "" && len(s.bundles[outer]) == 0 && slices.ContainsFunc(strings.Split(name[len(outer)+1:], "/"), isMaterial) {
-			return nil
-		}
-	} else if outer := s.enclosingSkill(name); outer != "" && (claims[0].Base != outer || claims[0].Kind == harness.Instructions) {
+		return s.withinSkill(name, claims)
+	}
+	outer := s.enclosingSkill(name)
+	if first := claims[0]; outer != "" && (first.Base != outer || first.Kind == harness.Instructions) || first.Kind == harness.MCPFile && !s.isProject(first) {
 		return nil
 	}
 	return claims
+}
+
+// withinSkill tells a skill that another one leads to from the material that a skill carries, which no runtime loads.
+func (s *sorter) withinSkill(name string, claims []claim) []claim {
+	outer := s.enclosingSkill(path.Dir(name))
+	if outer == "" || len(s.bundles[outer]) > 0 {
+		return claims
+	}
+	for step := range strings.SplitSeq(name[len(outer)+1:], "/") {
+		if slices.Contains(resourceFolders, step) || slices.Contains(sampleFolders, step) || step[0] == '.' {
+			return nil
+		}
+	}
+	for i := range claims {
+		claims[i].Inner = true
+	}
+	return claims
+}
+
+// isProject reports whether a file's folder is one of the claiming runtime's. Below the root, it may be another's plugin.
+func (s *sorter) isProject(c claim) bool {
+	return c.Base == "." || c.Plugin != "" || slices.ContainsFunc(c.reader.Places(), func(p harness.Place) bool {
+		first, _, _ := strings.Cut(p.Glob, "/")
+		_, there := s.Tree.Entries[path.Join(c.Base, first)]
+		return there && p.Kind != c.Kind && p.Kind != harness.Workflow
+	})
 }
 
 // properName returns the name that a file was probably meant to have, if nothing has that name yet.

@@ -101,7 +101,10 @@ func (t *table) life(runtime string, s spelled, today time.Time) (Verdict, bool)
 		v.Ends = r.ends
 	}
 	v.Rerouted, v.Subscription = r.remark == "rerouted", r.remark == "subscription"
-	v.Instead = t.successor(r, s.host, today)
+	// What a runtime with a catalogue of its own offers in its place is not known.
+	if t.dialects[s.host] == nil {
+		v.Instead = t.successor(r, s.host, today)
+	}
 	return v, true
 }
 
@@ -133,7 +136,7 @@ func (t *table) stranger(d *dialect, s spelled) Verdict {
 		}
 	}
 	vendor := vendorOf(s.id)
-	if forms().wellFormed.MatchString(s.id) || d.spelling == "display" || vendor == "" && forms().other.MatchString(s.id) && !t.startsWithAlias(d, s.id) {
+	if forms().wellFormed.MatchString(s.id) || d.spelling == "display" && !strings.ContainsAny(s.id, `|,'"`) || vendor == "" && forms().other.MatchString(s.id) && !t.startsWithAlias(d, s.id) {
 		return Verdict{Status: Unlisted}
 	}
 	return Verdict{Status: Malformed}

@@ -17,7 +17,7 @@ type Claim struct {
 	CodeOnly bool
 }
 
-type claimPatterns struct{ described, declared, sworn, limited, staged *regexp.Regexp }
+type claimPatterns struct{ described, declared, sworn, limited, elsewhere, staged *regexp.Regexp }
 
 // Most uses of "read-only" are about something else: a database, one phase, one folder.
 // So these match only whole sentences that are about the agent and have no condition.
@@ -28,7 +28,9 @@ var claimForms = sync.OnceValue(func() claimPatterns {
 		verbs    = verb + `(?:,? (?:or |and )?` + verb + `)*`
 		never    = `(?:never|do not|don't|does not|(?:must|may|shall|will) (?:not|never)|cannot)`
 		ending   = `(?: directly| yourself)?(?:$| ?[-–—,;:] ?(?:you )?(?:only|just|your|report|read|observe)\b)`
-		role     = `(?:agent|subagent|reviewer|review|auditor|audit|analyst|analy[sz]er|analysis|researcher|research|explorer|exploration|investigator|` +
+		// These are read-only in another sense than the repository's files.
+		elsewhere = `\b(?:databases?|db|mcp|api|aws|azure|gcp|cloud|kubernetes|clusters?|production)\b`
+		role      = `(?:agent|subagent|reviewer|review|auditor|audit|analyst|analy[sz]er|analysis|researcher|research|explorer|exploration|investigator|` +
 			`validator|verifier|checker|critic|critique|advisor|planner|scout|inspector|assistant|specialist|expert|worker|observer|scanner|mode|skill)`
 	)
 	return claimPatterns{
@@ -37,8 +39,9 @@ var claimForms = sync.OnceValue(func() claimPatterns {
 			`(?:$| ?[-–—,;:]| and | by design|(?: [\w/-]+){0,3} ` + role + `\b)|^` + readOnly + `(?: ` + role + `)?(?:$| ?[-–—:;,] ?(?:you )?(?:` + never + ` ` + verbs + ` (?:any )?(?:files?|anything|code)|no (?:code |file )?(?:edits|changes|modifications))\b)`),
 		sworn: regexp.MustCompile(`^(?:\w+: )?(?:(?:you|it|this agent) )?` + never + ` (?:` + verbs + ` (?:any |the )?(?P<object>files?|anything|code(?: or comments)?|codebase)|make any (?P<edits>code |file )?(?:edits|changes))` + ending +
 			`|^(?:analysis|review|report) only ?[-–—:;,] ?no (?P<none>code |file )?(?:edits|changes|modifications)$`),
-		limited: regexp.MustCompile(`\b(?:unless|except|until|without|outside|by default|other than|only (?:in|under|create|write)|during|when|if)\b`),
-		staged:  regexp.MustCompile(`(?i)\b(?:phase|step|stage|when|if|during|before|example|template|default|option)\b|^#+ \d|\w mode\b`),
+		limited:   regexp.MustCompile(`\b(?:unless|except|until|without|outside|by default|other than|only (?:in|under|create|write)|during|when|if)\b|` + elsewhere),
+		elsewhere: regexp.MustCompile(readOnly + `(?: [\w/-]+)? ?` + elsewhere),
+		staged:    regexp.MustCompile(`(?i)\b(?:phase|step|stage|during|before|template|default|option)\b|^#+ (?:\d|if |when [^t])|\w mode\b`),
 	}
 })
 
@@ -47,7 +50,7 @@ func (d *Doc) ReadOnlyClaim() (Claim, bool) {
 	if description := d.Data.Get("description"); mayClaim(strings.ToLower(description.Str())) {
 		for i, sentence := range sentences(description.Text) {
 			lower := strings.ToLower(sentence)
-			if claim, ok := judgeClaim(sentence); ok && !claim.CodeOnly || claimForms().described.MatchString(lower) && (i == 0 || len(lower) < 20) {
+			if claim, ok := judgeClaim(sentence); ok && !claim.CodeOnly || claimForms().described.MatchString(lower) && !claimForms().elsewhere.MatchString(lower) && (i == 0 || len(lower) < 20) {
 				return Claim{Pos: description.Pos, Says: sentence}, true
 			}
 		}

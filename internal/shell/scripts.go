@@ -133,6 +133,10 @@ func (f *finder) call(words []string, muted bool) {
 		rest := slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool {
 			return slices.Contains([]string{"run", "-u", "-e", "-eu", "--script", "-File"}, w)
 		})
+		if name == "uv" && len(rest) > 0 && slices.Contains(interpreters, rest[0]) {
+			f.call(rest, muted)
+			return
+		}
 		// Any other option may take a value, or mean that the next word is code.
 		inline := slices.Contains(words, "-e") && !strings.HasSuffix(name, "sh")
 		if len(rest) == 0 || inline || strings.HasPrefix(rest[0], "-") || path.Ext(rest[0]) == "" && !strings.Contains(rest[0], "/") {

@@ -104,8 +104,8 @@ func (r reading) mcpFile() {
 	servers := data.Get("mcpServers")
 	switch {
 	case data == nil:
-	case servers == nil && (r.Doc.Plugin != "" || r.Doc.Base != "."):
-		// A plugin may leave out the wrapper, and a folder below the root may be some runtime's plugin.
+	case servers == nil && r.Doc.Plugin != "":
+		// A plugin may leave out the wrapper.
 		r.readServers(data)
 	case !servers.Is(source.Map) && (len(data.Fields) > 0 || !data.Is(source.Map)):
 		r.Report(harness.InvalidSettings, diag.At(data.Pos, `the file has no "mcpServers" map, so Claude Code starts no server from it; put the servers under that key`))
@@ -116,7 +116,7 @@ func (r reading) mcpFile() {
 
 func (r reading) readServers(servers *source.Node) {
 	for _, entry := range servers.Entries() {
-		if strings.HasPrefix(entry.Key, "$") || r.Doc.Plugin == "" && r.Doc.Base != "." && (entry.Value.Get("type").Str() == "local" || !entry.Value.Is(source.Map)) {
+		if strings.HasPrefix(entry.Key, "$") {
 			continue
 		}
 		format := harness.Format{Schema: schemaText, Definition: "#Server", Rule: harness.InvalidSettings, Effect: "Claude Code drops the MCP server " + source.Quote(entry.Key)}

@@ -155,8 +155,8 @@ func readSettings(r *harness.Reading) {
 }
 
 // Claims implements harness.Collector.
-func (Runtime) Claims(_ string, front source.Front) (harness.Kind, bool) {
-	return harness.Agent, front.Data.Has("description") && slices.Contains([]string{"subagent", "primary"}, front.Data.Get("mode").Str())
+func (Runtime) Claims(name string, front source.Front) (harness.Kind, bool) {
+	return harness.Agent, !strings.HasSuffix(name, ".agent.md") && front.Data.Has("description") && slices.Contains([]string{"subagent", "primary"}, front.Data.Get("mode").Str())
 }
 
 // AgentKeys implements harness.Owner.
