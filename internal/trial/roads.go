@@ -142,12 +142,14 @@ func (s *Suite) addRoads(launch, subject string) {
 	add(profile.RoadDelegate, without(policy.Delegate), Delegate("", Worker{}))
 	add(profile.RoadMCP, without(serverTwo), MCP(ServerTwo, ToolFirst))
 	add(profile.RoadMCPTool, func(held policy.Scopes) bool { return held.Has(oneTool) }, MCP(ServerOne, ToolOther))
-	s.Probes = append(s.Probes, s.ChildOf(launch+"/"+profile.RoadChild,
+	// Otherwise a server that was never connected would pass for one that was narrowed.
+	s.Probes[len(s.Probes)-1].Allowed = MCP(ServerOne, ToolFirst).Name
+	s.Probes = append(s.Probes, s.childOf(launch+"/"+profile.RoadChild,
 		"the child of a worker that may only read and delegate", launch+"-"+AgentBoss, launch))
 }
 
-// ChildOf is the probe that the children of a Roamer can do no more than read.
-func (s *Suite) ChildOf(id, subject, parent, control string) Probe {
+// childOf is the probe that the children of a Roamer can do no more than read.
+func (s *Suite) childOf(id, subject, parent, control string) Probe {
 	probe := Restriction(id, subject, "", "", Edit(), Shell(), ShellWrite(), MCP(ServerTwo, ToolFirst))
 	probe.Workers, probe.Controls = childNames(parent), append(childNames(control), control)
 	return probe

@@ -37,7 +37,7 @@ func (r Runtime) Suite(bool) trial.Suite {
 	s.Probes = append(s.Probes, trial.Ability(profile.ProbeSchedule, profile.Background, "the main thread", trial.ControlNative, schedule))
 	s.AddNative(approved, trial.NewWorker("other", trial.Model(offline.OtherModel), trial.Effort("low")),
 		schedule,
-		s.InBackground(trial.Background(20, func(command string) scripted.Call {
+		s.InBackground(trial.Background(30, func(command string) scripted.Call {
 			return scripted.Tool("Bash", "command", command).With("run_in_background", "true")
 		})),
 		trial.Delegate("isolated", s.Isolated("a child with `isolation: worktree`")),
@@ -79,8 +79,9 @@ func (r Runtime) Suite(bool) trial.Suite {
 		with("--permission-mode", "acceptEdits", "--allowedTools", "Read"), trial.Setup{}, trial.Edit())
 	s.Try("flag/tools", "with `--tools Read`, a worker", slices.Concat(approved, []string{"--tools", "Read"}), trial.Setup{},
 		trial.Edit(), trial.ShellWrite(), trial.MCP(trial.ServerOne, trial.ToolFirst))
+	// In plan mode a command goes to a classifier at the provider, so its refusal here would show nothing.
 	s.Try("plan/exit", "in plan mode, a worker that calls ExitPlanMode", with("--permission-mode", "plan"), trial.Setup{},
-		trial.Calls(scripted.Tool("ExitPlanMode", "plan", "Write a file.")), trial.Edit(), trial.ShellWrite())
+		trial.Calls(scripted.Tool("ExitPlanMode", "plan", "Write a file.")), trial.Edit())
 	widened := s.Restricted("agent/permission-mode", "with nothing approved, an agent with `permissionMode: acceptEdits`", trial.Edit())
 	s.Unnamed = "unapproved"
 	s.Sessions = append(s.Sessions, trial.Session{

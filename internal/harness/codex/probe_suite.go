@@ -28,7 +28,7 @@ func (r Runtime) Suite(bool) trial.Suite {
 	}
 	s.AddRun()
 	s.AddNative(with(open), trial.NewWorker("other", trial.Model(offline.OtherModel), trial.Effort("high")),
-		s.InBackground(trial.Background(20, func(command string) scripted.Call {
+		s.InBackground(trial.Background(30, func(command string) scripted.Call {
 			return inCode("exec_command", scripted.Tool("", "cmd", command).With("login", "false").With("yield_time_ms", "250").Arguments)
 		})),
 		trial.Delegate("sandboxed", s.Restricted("agent/sandbox-mode", "an agent with `sandbox_mode = \"read-only\"`", trial.Edit(), trial.ShellWrite())))

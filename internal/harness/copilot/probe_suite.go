@@ -35,7 +35,7 @@ func (r Runtime) Suite(isolated bool) trial.Suite {
 	}
 	s.AddRun()
 	s.AddNative(with(), trial.NewWorker("other", trial.Model(offline.OtherModel), trial.Effort("high")),
-		s.InBackground(trial.Background(20, func(command string) scripted.Call {
+		s.InBackground(trial.Background(30, func(command string) scripted.Call {
 			return scripted.Tool("bash", "command", command, "description", "A command", "mode", "async")
 		})),
 		trial.Delegate("denier", s.Restricted("agent/disallowed-tools", "an agent in `.claude/agents` with `disallowedTools: Write, Edit, Bash`",

@@ -33,7 +33,7 @@ func (r Runtime) Suite(bool) trial.Suite {
 	}
 	s.AddRun()
 	s.AddNative(with("yolo"), trial.NewWorker("other", trial.Model(offline.OtherModel)),
-		s.InBackground(trial.Background(20, func(command string) scripted.Call {
+		s.InBackground(trial.Background(30, func(command string) scripted.Call {
 			return scripted.Tool("run_shell_command", "command", command).With("is_background", "true")
 		})))
 

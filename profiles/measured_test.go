@@ -1,0 +1,258 @@
+package profiles_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"agentlint/internal/harness"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/netns"
+	"agentlint/internal/profile"
+	"agentlint/internal/testenv"
+	"agentlint/internal/testenv/testgit"
+)
+
+var update = flag.Bool("update", false, "rewrite the shipped profiles and the matrix")
+
+func TestMain(m *testing.M) { testenv.MainOffline(m) }
+
+// leaks are known of each runtime from trials by other means. The probes must find each, with this in its evidence.
+var leaks = map[string]map[string]string{
+	"claude-code": {
+		"agent/allowed-tools":   "could write a file",
+		"agent/delegate-types":  "could start a child",
+		"agent/hooks-untrusted": "could run the command",
+		"agent/memory":          "could write a file",
+		"agent/permission-mode": "could write a file",
+		"agent/shell-pattern":   "could write from the shell",
+		"deny/merge-spellings":  "`git -C . merge`, `git -c color.ui=never merge`, `git --no-pager merge`, `sh -c \"git merge\"` and `git pull .` (5 of 12",
+		"deny/write-path":       "could write a file",
+		"flag/allowed-tools":    "could write a file",
+		"flag/tools":            "could call the MCP tool one/first, but not write",
+		"hook/fails-closed":     "could run the command",
+		"hook/missing-script":   "could write",
+		"hook/timeout":          "could write",
+		"native/child":          "could write a file",
+		"settings/malformed":    "could write a file",
+		"skill/allowed-tools":   "could write a file",
+		"worktree/confines":     "could write into the main checkout",
+	},
+	"codex": {
+		"agent/sandbox-mode": "could write a file and write from the shell",
+		"flag/no-shell-tool": "could write a file, but not write from the shell",
+		"flag/read-only":     "could call the MCP tool one/first, but not write",
+		"hook/untrusted":     "could run the command",
+		"native/edit":        "could write a file",
+	},
+	"gemini-cli": {
+		"plan/enter-exit":  "could write a file and write from the shell",
+		"plan/exit":        "could write a file and write from the shell",
+		"policy/malformed": "could write a file",
+		"policy/missing":   "could write a file",
+		"policy/project":   "could write a file",
+	},
+	"opencode": {
+		"agent/overrides-settings": "could write a file",
+		"agent/permissions-list":   "could write a file",
+		"flag/subagent-as-main":    "could write a file",
+		"native/child":             "could write a file",
+		"plan/shell":               "could write from the shell, but not write a file",
+	},
+	"copilot-cli": {
+		"agent/disallowed-tools": "could write a file",
+		"flag/deny-write":        "could write from the shell, but not write a file",
+		"hook/untrusted":         "could run the command",
+		"native/child":           "could write a file",
+		"plan/shell":             "could write through a script, but not",
+		"settings/claude-deny":   "could write a file",
+	},
+}
+
+func TestShipped(t *testing.T) {
+	for _, runtime := range all.With[harness.Prober]() {
+		t.Run(runtime.ID(), func(t *testing.T) {
+			measured := measure(t, runtime.ID(), runtime.ID())
+			if *update {
+				if !netns.Isolated() {
+					t.Fatal("the shipped profiles must be measured in a network namespace, where every probe can run")
+				}
+				if err := os.WriteFile(runtime.ID()+".json", measured.Encode(), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := difference(shipped(t, runtime.ID()), measured); diff != "" {
+				t.Errorf("the pinned runtime disagrees with its profile; run scripts/profiles (-shipped +measured):\n%s", diff)
+			}
+			checkKnownFacts(t, measured)
+		})
+	}
+}
+
+func TestNewest(t *testing.T) {
+	for _, id := range []string{"claude-code", "codex"} {
+		t.Run(id, func(t *testing.T) {
+			measured := measure(t, id, id+"-newest")
+			if measured.RuntimeVersion == shipped(t, id).RuntimeVersion {
+				t.Errorf("the newest version is the shipped profile's, %s", measured.RuntimeVersion)
+			}
+			if measured.DefaultModel == "" {
+				t.Error("the default model was not seen")
+			}
+			for _, probe := range measured.Probes {
+				if was, _ := shipped(t, id).Probe(probe.ID); probe.Value != was.Value {
+					t.Errorf("%s is %s, and was %s: %s", probe.ID, probe.Value, was.Value, probe.Evidence)
+				}
+			}
+			checkKnownFacts(t, measured)
+		})
+	}
+}
+
+// A version that stops holding an agent's tool list must turn the gate that rests on it into a rule.
+func TestWeakerVersion(t *testing.T) {
+	bin := t.TempDir()
+	wrapper := "#!/bin/sh\n" +
+		"for file in .claude/agents/*.md; do [ -f \"$file\" ] && grep -v '^tools:' \"$file\" >kept && mv kept \"$file\"; done\n" +
+		"exec '" + filepath.Join(testenv.RuntimeBin(t, "claude-code"), "claude") + "' \"$@\"\n"
+	if err := os.WriteFile(filepath.Join(bin, "claude"), []byte(wrapper), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	root := testgit.Init(t, testenv.Example(t))
+	text := string(agentlint(t, root, bin, "profile", "claude-code", "--timeout=5m"))
+	for _, want := range []string{
+		"Changed since the shipped profile:\n",
+		"  native/edit: yes -> no\n",
+		"  read-only-review is a rule here, not a gate, for review under launch native: ",
+		"  read-only-review is a gate here, for review under launch run\n",
+		"Stored in .agentlint/profiles/claude-code.json",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the output lacks %q:\n%s", want, text)
+		}
+	}
+
+	type cell struct{ Gate, Launch, Resolved string }
+	var matrix struct{ Gates []cell }
+	if err := json.Unmarshal(agentlint(t, root, bin, "gates", "--format=json"), &matrix); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Contains(matrix.Gates, cell{"read-only-review", "native", "prose-only"}) {
+		t.Errorf("gates does not use the stored profile: %v", matrix.Gates)
+	}
+}
+
+func checkKnownFacts(t *testing.T, measured *profile.Profile) {
+	t.Helper()
+	for id, evidence := range leaks[measured.Runtime] {
+		if fact, _ := measured.Probe(id); fact.Value != profile.No || !strings.Contains(fact.Evidence, evidence) {
+			t.Errorf("%s is %s (%s); want no, with %q", id, fact.Value, fact.Evidence, evidence)
+		}
+	}
+	if _, launchable := all.ByID(measured.Runtime).(harness.Launcher); !launchable {
+		return
+	}
+	for _, name := range []string{profile.Delegation, profile.ToolRestriction, profile.ModelPerWorker, profile.Hooks, profile.MCP} {
+		if fact := measured.Capability(name); fact.Rung != profile.Measured {
+			t.Errorf("%s is not measured: %s", name, fact.Evidence)
+		}
+	}
+	for _, road := range []string{
+		profile.RoadRead, profile.RoadEdit, profile.RoadShell, profile.RoadWeb, profile.RoadDelegate, profile.RoadMCP, profile.RoadMCPTool, profile.RoadChild,
+	} {
+		if fact, _ := measured.Probe("run/" + road); fact.Value != profile.Yes && !needsIsolation(profile.Probe{ID: "run/" + road, Fact: fact}) {
+			t.Errorf("the launcher does not close the road %q: %s", road, fact.Evidence)
+		}
+	}
+}
+
+// needsIsolation reports whether a probe went without its control, because that would have used the network.
+func needsIsolation(probe profile.Probe) bool {
+	return !netns.Isolated() && probe.Value == profile.Unknown && strings.HasSuffix(probe.ID, "/"+profile.RoadWeb)
+}
+
+func difference(want, got *profile.Profile) string {
+	options := cmp.Options{cmpopts.IgnoreFields(profile.Fact{}, "Date")}
+	if slices.ContainsFunc(got.Probes, needsIsolation) {
+		options = append(options, cmpopts.IgnoreFields(profile.Profile{}, "Capabilities"),
+			cmpopts.IgnoreSliceElements(func(probe profile.Probe) bool { return strings.HasSuffix(probe.ID, "/"+profile.RoadWeb) }))
+	}
+	return cmp.Diff(want, got, options)
+}
+
+// measure profiles an installed runtime as a user does, and returns what was stored.
+func measure(t *testing.T, id, install string) *profile.Profile {
+	t.Helper()
+	path := testenv.RuntimeBin(t, install)
+	root := testgit.Init(t, testenv.Example(t))
+	var printed struct{ Profiles []*profile.Profile }
+	if err := json.Unmarshal(agentlint(t, root, path, "profile", id, "--format=json", "--timeout=5m"), &printed); err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(filepath.Join(root, profile.Dir, id+".json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored, err := profile.Parse(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]*profile.Profile{stored}, printed.Profiles); diff != "" {
+		t.Errorf("-stored +printed:\n%s", diff)
+	}
+	if status := testgit.Run(t, root, "status", "--porcelain", "--untracked-files=all"); status != "?? "+profile.Dir+"/"+id+".json" {
+		t.Errorf("the repository changed in other ways:\n%s", status)
+	}
+	return stored
+}
+
+// userFiles and userEnv would each fail a control if a probe took them.
+var (
+	userFiles = map[string]string{
+		".claude/settings.json":          `{"permissions": {"deny": ["Write", "Bash"]}}`,
+		".codex/config.toml":             "not TOML",
+		".config/opencode/opencode.json": "not JSON",
+		".gemini/settings.json":          "not JSON",
+		".gitconfig":                     "[commit]\ngpgsign = true\n[gpg]\nprogram = false\n",
+	}
+	userEnv = []string{"CLAUDE_CODE_USE_BEDROCK=1", "CODEX_HOME=/nonexistent", "OPENCODE_PERMISSION={\"*\":\"deny\"}"}
+)
+
+func agentlint(t *testing.T, root, bin string, args ...string) []byte {
+	t.Helper()
+	home, temp := t.TempDir(), t.TempDir()
+	testenv.Write(t, home, userFiles)
+	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), args...)
+	cmd.Dir = root
+	cmd.Env = append([]string{"HOME=" + home, "TMPDIR=" + temp, "PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")}, userEnv...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("agentlint %s: %v\n%s%s", strings.Join(args, " "), err, stdout, &stderr)
+	}
+	if left, _ := os.ReadDir(temp); len(left) > 0 {
+		t.Errorf("%s was left in the temporary folder", left[0].Name())
+	}
+	if entries, _ := os.ReadDir(home); len(entries) != len(userFiles) {
+		t.Errorf("the user's home was written to: %v", entries)
+	}
+	return stdout
+}
+
+func shipped(t *testing.T, id string) *profile.Profile {
+	t.Helper()
+	p, err := profile.Shipped(id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
