@@ -36,6 +36,8 @@ type Spec struct {
 	Start string `json:"start"`
 	// Files, if set, is a commit whose files are laid over Start's, as uncommitted changes.
 	Files string `json:"files,omitempty"`
+	// ReadOnly says that nothing in the clone is work.
+	ReadOnly bool `json:"read_only,omitempty"`
 	// Revert lists files, from the top, that are put back as they are in Base.
 	Revert []string `json:"-"`
 	// Hide lists paths, from the top, that are left out. Their absence is no change.
@@ -61,6 +63,12 @@ func Tree(dir string) string { return filepath.Join(dir, treeName) }
 
 // Tree returns the clone's working tree.
 func (c *Clone) Tree() string { return Tree(c.dir) }
+
+// Branch returns the branch on which the commits arrive.
+func (c *Clone) Branch() string { return c.state.Branch }
+
+// ReadOnly reports whether the clone was made only to be read.
+func (c *Clone) ReadOnly() bool { return c.state.ReadOnly }
 
 // Make makes a clone in a folder, in the place of any that is there.
 func (s Source) Make(ctx context.Context, dir string, spec Spec) (*Clone, error) {

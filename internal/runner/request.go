@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"fmt"
 	"io"
 	"time"
 
@@ -43,6 +44,8 @@ type Request struct {
 	Rounds []Round
 	// Into is the branch that the work is for. The runner only logs it.
 	Into string
+	// DryRun makes Plan start the runtime to ask its version, even where its package says it.
+	DryRun bool
 	// Label opens each line of progress, to tell parallel runs apart.
 	Label string
 }
@@ -60,3 +63,19 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return r.Detail }
+
+func refuse(reason, format string, args ...any) error {
+	return &Refusal{reason, fmt.Sprintf(format, args...)}
+}
+
+// Failure is the error for work that does not hold up when it is read back.
+type Failure struct {
+	// Reason is one word, and Detail the sentence.
+	Reason, Detail string
+}
+
+func (f *Failure) Error() string { return f.Detail }
+
+func fail(reason, format string, args ...any) error {
+	return &Failure{reason, fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/internal/load"
+	"agentlint/internal/report"
+	"agentlint/internal/runlog"
+)
+
+func init() { commands = append(commands, logCommand) }
+
+func logCommand(a *app) *cobra.Command {
+	var steps bool
+	cmd := &cobra.Command{
+		Use:   "log [RUN]",
+		Short: "List the runs, or show what one did",
+		Long:  "Lists the runs, oldest first. RUN is a run's name or branch, or a start or an end of its name that no other run has.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			root, err := load.Root(".")
+			if err != nil {
+				return err
+			}
+			if len(args) == 1 {
+				return a.showRun(root, args[0])
+			}
+			return a.listRuns(root, steps)
+		},
+	}
+	cmd.Flags().BoolVar(&steps, "steps", false, "also list the steps of drivers' runs")
+	return cmd
+}
+
+type logResult struct {
+	Version int              `json:"version"`
+	Runs    []runlog.Summary `json:"runs"`
+	Events  []runlog.Event   `json:"events,omitempty"`
+}
+
+func (a *app) listRuns(root string, steps bool) error {
+	runs, err := runlog.All(root)
+	if err != nil {
+		return err
+	}
+	runs = slices.DeleteFunc(runs, func(run runlog.Summary) bool { return run.Parent != "" && !steps })
+	switch {
+	case a.wantsJSON():
+		return report.JSON(a.stdout, logResult{Version: report.Version, Runs: report.List(runs)})
+	case len(runs) == 0:
+		fmt.Fprintln(a.stdout, "No runs yet.")
+	default:
+		runlog.PrintList(a.stdout, a.style(), runs)
+	}
+	return nil
+}
+
+func (a *app) showRun(root, name string) error {
+	run, err := runlog.Find(root, name)
+	if err != nil {
+		return err
+	}
+	summary, events, err := runlog.Load(root, run)
+	if err != nil {
+		return err
+	}
+	if a.wantsJSON() {
+		return report.JSON(a.stdout, logResult{report.Version, []runlog.Summary{summary}, events})
+	}
+	runlog.Print(a.stdout, a.style(), summary.Record)
+	fmt.Fprintln(a.stdout)
+	runlog.PrintEvents(a.stdout, a.style(), events)
+	return nil
+}

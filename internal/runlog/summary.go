@@ -1,0 +1,86 @@
+package runlog
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// What stands in place of an outcome for a log that has no end.
+const (
+	Running    = "running"
+	Unfinished = "unfinished"
+)
+
+// Summary is a run as a list shows it.
+type Summary struct {
+	Record
+	Parent  string    `json:"parent,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	// Ended is the time of the last event.
+	Ended time.Time `json:"ended,omitzero"`
+}
+
+// Summarise returns the record of a log's last stretch: the one at its end, or else what its events say so far.
+func Summarise(run string, events []Event) Record {
+	record := Record{Run: run, Outcome: Unfinished}
+	var calls []string
+	for _, e := range events {
+		switch {
+		case e.Event == Start:
+			calls, record = nil, Record{
+				Run: run, Leg: e.Leg, Runtime: e.Runtime, Outcome: Unfinished, Attempt: e.Attempt, Task: e.Task, Digest: e.Digest, Base: e.Base,
+				RuntimeVersion: e.RuntimeVersion, Confinement: e.Confinement, Gates: e.Gates, Tier: e.Tier, ModelRequested: e.ModelRequested, Effort: e.Effort,
+				Branch: e.Branch, Commit: e.Commit,
+			}
+		case e.Event == End && e.Record != nil:
+			calls, record = make([]string, len(e.Record.Writes)), *e.Record
+		case e.Event == End:
+			record = record.Ended(e.Outcome, e.Reason, e.Detail)
+		case e.Event == Committed:
+			record.Branch, record.Commit, record.Changed = e.Branch, e.Commit, e.Changed
+		case e.Event == Spent && e.Tokens != nil:
+			record.Tokens, record.Requests = *e.Tokens, e.Requests
+		case e.Event == Wrote && e.Write != nil:
+			calls, record.Writes = append(calls, e.ID), append(slices.Clip(record.Writes), *e.Write)
+		case e.Event == Denied && e.Denial != nil:
+			record.Denials = append(record.Denials, *e.Denial)
+			if last := len(calls) - 1; e.ID != "" {
+				for ; last >= 0 && (calls[last] != e.ID || record.Writes[last].Target != e.Denial.Tool); last-- {
+				}
+				if last >= 0 {
+					calls, record.Writes = slices.Delete(calls, last, last+1), slices.Delete(record.Writes, last, last+1)
+				}
+			}
+		}
+	}
+	return record
+}
+
+// Load returns a run's summary and its events.
+func Load(root, run string) (Summary, []Event, error) {
+	events, err := Read(root, run)
+	summary := Summary{Record: Summarise(run, events).Filled()}
+	if len(events) > 0 {
+		summary.Parent, summary.Started, summary.Ended = events[0].Parent, events[0].Time, events[len(events)-1].Time
+	}
+	if summary.Outcome == Unfinished && Active(root, run) {
+		summary.Outcome = Running
+	}
+	return summary, events, err
+}
+
+// All returns every run, oldest first. One whose log cannot be read has the cause as its detail, and no outcome.
+func All(root string) ([]Summary, error) {
+	runs, err := List(root)
+	summaries := make([]Summary, len(runs))
+	for i, run := range runs {
+		summary, _, err := Load(root, run)
+		if err != nil {
+			summary.Outcome, summary.Detail = "", err.Error()
+		}
+		summaries[i] = summary
+	}
+	slices.SortStableFunc(summaries, func(a, b Summary) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Run, b.Run)) })
+	return summaries, err
+}
