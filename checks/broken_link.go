@@ -37,7 +37,7 @@ Follow [the checklist](references/checklist.md).
 Build first.
 `,
 	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
-		if !doc.IsMarkdown() || doc.Again || doc.Kind == harness.Task {
+		if !doc.IsMarkdown() || doc.Again || doc.Kind == harness.Task || doc.Loose && strings.HasPrefix(doc.As, "docs/") {
 			return nil
 		}
 		found := deadImports(r, doc)
@@ -133,17 +133,17 @@ func isExample(doc *repo.Doc, link source.Link) bool {
 	line := doc.Line(doc.Pos(link.Offset).Line)
 	before := line[:min(max(strings.Index(line, "["+link.Label), 0), len(line))]
 	section := strings.ToLower(doc.Markdown().Section(link.Offset))
-	return exampleWords().MatchString(before) || strings.HasSuffix(before, `"`) || strings.Contains(strings.ToLower(line), "if it exists") ||
+	return doc.Markdown().InSample(link.Offset) || exampleWords().MatchString(before) || strings.HasSuffix(before, `"`) || strings.Contains(strings.ToLower(line), "if it exists") ||
 		!strings.Contains(link.Target, "references/") && slices.ContainsFunc([]string{"example", "template", "output", "format"}, func(word string) bool { return strings.Contains(section, word) }) &&
 			!strings.Contains(link.Target, "examples") && !strings.Contains(link.Target, "templates/") && !strings.Contains(link.Target, "assets/")
 }
 
 // mustBeHere reports whether a link can only mean a file of this repository. A published file may mean its user's.
 func mustBeHere(r *repo.Repo, doc *repo.Doc, target string) bool {
-	if !doc.Loose && doc.Plugin == "" {
+	first, rest, nested := strings.Cut(path.Clean(target), "/")
+	if !doc.Loose && doc.Plugin == "" && (path.Ext(target) == ".md" || first == ".." || doc.Kind == harness.Instructions || nested && !r.Tree.Lacks(path.Join(doc.Base, first))) {
 		return true
 	}
-	first, rest, nested := strings.Cut(path.Clean(target), "/")
 	switch {
 	case path.Base(target) == harness.SkillFile:
 		return true

@@ -76,6 +76,11 @@ func missingFrontmatter(r *repo.Repo, doc *repo.Doc, reading *harness.Reading) [
 	switch {
 	case doc.Kind == harness.Skill && reading.Loader.Optional:
 		return []diag.Finding{diag.At(doc.Start(), `the skill has no frontmatter, so the model chooses it by the first line of its body; add a "name" and a "description"`).As(diag.Warning)}
+	case doc.Kind == harness.Skill && doc.Loose:
+		// Outside a folder of skills, the name may be chance.
+		if !strings.Contains("/"+doc.As, "/skills/") && path.Dir(doc.As) != "." || doc.Inner {
+			return nil
+		}
 	case doc.Kind == harness.Skill:
 	case doc.Kind != harness.Agent || reading.Loader.Optional || stem == strings.ToUpper(stem) || stem[0] == '_' || strings.EqualFold(stem, "readme") || stem == "index":
 		return nil

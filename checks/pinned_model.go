@@ -34,7 +34,7 @@ model: opus
 ---
 `,
 	Each: modelJudge(func(r *repo.Repo, s setting) (diag.Finding, bool) {
-		if r.Policy == nil || r.PolicyBroken || s.Alias || s.Private || s.Status > models.Unlisted {
+		if r.Policy == nil || r.PolicyBroken || s.Alias || s.Private || s.Status != models.Fine && s.Status != models.Deprecated && s.Status != models.Unlisted {
 			return diag.Finding{}, false
 		}
 		for _, tier := range r.Policy.Tiers {

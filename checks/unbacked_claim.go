@@ -48,7 +48,7 @@ tools: Read, Grep
 			return nil
 		}
 		how, fix := "", "list only tools that read"
-		if edit >= 0 {
+		if edit >= 0 && (shell < 0 || !strings.Contains(reading.Grant[edit].Via, "Notebook")) {
 			how = reading.Grant[edit].Via
 		} else {
 			how, fix = reading.Grant[shell].Via+", and a shell can write any file", "remove or guard the shell"

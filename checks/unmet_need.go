@@ -91,7 +91,7 @@ func unmetBy(r *repo.Repo, skill *repo.Doc, leg string, held policy.Scopes) []di
 		said = append(said, scope)
 		finding := diag.At(need.Pos, "the skill needs %q, which its leg %q does not hold, so the worker is refused half way; widen the leg's scope, or drop %q", scope, leg, need.Via)
 		if !scope.Valid() && scope != policy.AnyMCP {
-			finding.Message = fmt.Sprintf("%q is not a scope, so the leg %q cannot hold it; use %s, or mcp:SERVER", scope, leg, diag.List(policy.Plain, "or"))
+			finding.Message = fmt.Sprintf("%q is not a scope, so the leg %q cannot hold it; use %s", scope, leg, diag.List(append(slices.Clone(policy.Plain), "mcp:SERVER"), "or"))
 		}
 		found = append(found, finding.About(r.PolicyPath))
 	}

@@ -13,10 +13,10 @@
 	}
 	// The tiers, lowest first, if they are not cheap, mid and strong.
 	tier_order?: [...#Text]
-	defaults?: {#Settings}
-	teams?: [string]: {#Settings}
+	defaults?: {_settings}
+	teams?: [string]: {_settings}
 	roles?: [string]: {
-		#Settings
+		_settings
 		remit?: #Text
 		team?:  #Text
 	}
@@ -58,7 +58,7 @@
 }
 
 // These cascade: defaults, team, role, leg, task.
-#Settings: {
+_settings: {
 	tier?:      #Text
 	timeout?:   #Duration
 	attempts?:  #Count
@@ -67,7 +67,7 @@
 }
 
 #Leg: {
-	#Settings
+	_settings
 	role!:  #Text
 	shape!: "subagent" | "background" | "driver"
 	// For a task's risk label, a higher tier.
@@ -111,11 +111,7 @@
 
 // The frontmatter of a task file.
 #Task: {
-	tier?:      #Text
-	timeout?:   #Duration
-	attempts?:  #Count
-	on_prompt?: "surface" | "deny"
-	scope?: [...#Scope]
+	_settings
 	files?: [...#Text]
 	risk?: #Text
 	needs?: [...#Scope]

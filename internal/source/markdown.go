@@ -17,6 +17,8 @@ type Markdown struct {
 	// Code lists the code blocks and spans, in order.
 	Code     []Code
 	Headings []Heading
+	// samples are the outermost fenced blocks, as their author meant them.
+	samples []Code
 }
 
 // Link is a link or an image.
@@ -42,9 +44,37 @@ type Heading struct {
 }
 
 // InCode reports whether an offset lies in a code block or span.
-func (m *Markdown) InCode(offset int) bool {
-	i := sort.Search(len(m.Code), func(i int) bool { return m.Code[i].End > offset })
-	return i < len(m.Code) && m.Code[i].Start <= offset
+func (m *Markdown) InCode(offset int) bool { return covers(m.Code, offset) }
+
+// InSample reports whether an offset lies between fences, where one is nested in another of the same length.
+// Markdown ends the outer block at the inner one's close, but a model reads it as it was meant.
+func (m *Markdown) InSample(offset int) bool { return covers(m.samples, offset) }
+
+func covers(code []Code, offset int) bool {
+	i := sort.Search(len(code), func(i int) bool { return code[i].End > offset })
+	return i < len(code) && code[i].Start <= offset
+}
+
+func nestedFences(file *File, at int) []Code {
+	var samples []Code
+	depth := 0
+	for line := range strings.Lines(file.Text[at:]) {
+		info, fence := strings.CutPrefix(strings.TrimLeft(line, " \t"), "```")
+		info = strings.Trim(info, "` \t\r\n")
+		switch {
+		case !fence || strings.Count(line, "```") > 1 && info != "":
+		case depth == 0:
+			depth, samples = 1, append(samples, Code{Start: at, End: len(file.Text)})
+		case info != "":
+			depth++
+		default:
+			if depth--; depth == 0 {
+				samples[len(samples)-1].End = at
+			}
+		}
+		at += len(line)
+	}
+	return samples
 }
 
 // Section returns the title of the last heading before an offset.
@@ -69,7 +99,7 @@ func markdownParser() parser.Parser {
 // ParseMarkdown reads the body, which starts at an offset. The caller has checked it with MarkdownLimit.
 func ParseMarkdown(file *File, body int) *Markdown {
 	data := []byte(file.Text[body:])
-	m := &Markdown{}
+	m := &Markdown{samples: nestedFences(file, body)}
 	_ = ast.Walk(markdownParser().Parse(text.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering {
 			m.add(node, data, body)

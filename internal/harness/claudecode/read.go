@@ -93,5 +93,17 @@ func (r reading) loader() harness.Loader {
 }
 
 func (r reading) validate(definition string, data *source.Node) {
+	if hooks, ok := data.Field("hooks"); ok && isForeign(hooks.Value) {
+		r.Report(harness.DeadHook, diag.At(hooks.Pos, "these hooks have none of Claude Code's events, so it runs none of them; use an event such as %q", hookEvents[0]).As(diag.Warning))
+		data = &source.Node{Kind: source.Map, Pos: data.Pos, Fields: slices.DeleteFunc(slices.Clone(data.Fields), func(field source.Field) bool { return field.Key == hooks.Key })}
+	}
 	r.Validate(harness.Format{Schema: schemaText, Definition: definition, Rule: harness.BadValue, Effect: "Claude Code ignores it", Severity: diag.Error}, data)
+}
+
+// isForeign reports frontmatter hooks that are in another tool's form: scripts under names of its own.
+func isForeign(hooks *source.Node) bool {
+	return len(hooks.Entries()) > 0 && !slices.ContainsFunc(hooks.Fields, func(event source.Field) bool {
+		_, near := diag.Nearest(event.Key, hookEvents)
+		return near || len(event.Value.Strings()) == 0
+	})
 }

@@ -140,7 +140,7 @@ var hookEvents = []string{
 
 // readHooks reads a hooks map. rule is that under which a handler that cannot load is reported.
 func (r reading) readHooks(hooks *source.Node, rule string) {
-	if hooks == nil {
+	if hooks == nil || rule == harness.BadValue && isForeign(hooks) {
 		return
 	}
 	rules := harness.HookRules{

@@ -121,7 +121,9 @@ func (r reading) dispatches() {
 				ends += " ,.)"
 			}
 		}
-		if name != "" && !strings.ContainsAny(name[len(name)-1:], ":-") && (after == "" || strings.IndexByte(ends, after[0]) >= 0) {
+		lead := strings.ToLower(text[max(strings.LastIndexByte(text[:at], '\n'), at-200, 0):at])
+		warned := slices.ContainsFunc([]string{"not ", "never", "n't", "wrong", "e.g.", "❌"}, func(word string) bool { return strings.Contains(lead, word) })
+		if name != "" && !warned && !strings.ContainsAny(name[len(name)-1:], ":-") && (after == "" || strings.IndexByte(ends, after[0]) >= 0) {
 			r.referTo(harness.Agent, name, r.Doc.Pos(len(text)-len(rest)))
 		}
 	}

@@ -24,6 +24,6 @@
 }
 
 #Manifest: {
-	name!: string
+	name?: string
 	...
 }

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/checks"
+	"agentlint/internal/audit"
+	"agentlint/internal/diag"
+	"agentlint/internal/report"
+)
+
+func init() { commands = append(commands, explainCommand) }
+
+// page is one rule's part of the manual.
+type page struct {
+	Rule     string        `json:"rule"`
+	Family   string        `json:"family"`
+	Severity diag.Severity `json:"severity"`
+	Summary  string        `json:"summary"`
+	Why      string        `json:"why"`
+	Bad      string        `json:"bad"`
+	Good     string        `json:"good"`
+}
+
+func pages() []page {
+	var all []page
+	for _, r := range checks.All() {
+		all = append(all, page{r.ID, r.Family, r.Severity, r.Summary, r.Why, r.Bad, r.Good})
+	}
+	for _, r := range audit.Rules {
+		all = append(all, page{r.ID, "audit", diag.Warning, r.Summary, r.Why, r.Bad, r.Good})
+	}
+	return all
+}
+
+func explainCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:       "explain [RULE]",
+		Short:     "Say what a rule catches and why, with examples; or list the rules",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: checks.IDs(),
+		RunE: func(_ *cobra.Command, args []string) error {
+			all := pages()
+			if len(args) == 0 {
+				return a.listRules(all)
+			}
+			i := slices.IndexFunc(all, func(p page) bool { return p.Rule == args[0] })
+			switch {
+			case i < 0:
+				return fmt.Errorf("there is no rule %q%s\n\"agentlint explain\" lists them", args[0], diag.DidYouMean(args[0], checks.IDs()))
+			case a.wantsJSON():
+				return report.JSON(a.stdout, struct {
+					Version int `json:"version"`
+					page
+				}{report.Version, all[i]})
+			}
+			all[i].print(a.stdout, a.style())
+			return nil
+		},
+	}
+}
+
+func (a *app) listRules(all []page) error {
+	if a.wantsJSON() {
+		return report.JSON(a.stdout, struct {
+			Version int    `json:"version"`
+			Rules   []page `json:"rules"`
+		}{report.Version, all})
+	}
+	var rows [][]string
+	for _, p := range all {
+		rows = append(rows, []string{p.Rule, a.style().Severity(p.Severity), p.Summary})
+	}
+	report.Table(a.stdout, a.style(), []string{"RULE", "SEVERITY", "CATCHES"}, rows)
+	return nil
+}
+
+func (p page) print(w io.Writer, style report.Style) {
+	fmt.Fprintf(w, "%s (%s, %s)\n\n%s\n\n%s\n", style.Bold(p.Rule), p.Family, style.Severity(p.Severity), p.Summary, p.Why)
+	for _, example := range [][2]string{{style.Red("Bad:"), p.Bad}, {style.Green("Good:"), p.Good}} {
+		fmt.Fprintf(w, "\n%s\n", example[0])
+		for line := range strings.Lines(example[1]) {
+			fmt.Fprintln(w, strings.TrimRight("    "+line, " \n"))
+		}
+	}
+}

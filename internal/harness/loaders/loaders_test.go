@@ -1,0 +1,142 @@
+// Package loaders holds the readers to the real runtimes: what a reader calls dropped must be what the runtime drops.
+package loaders
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"agentlint/internal/harness"
+	"agentlint/internal/harness/all"
+	"agentlint/internal/load"
+	"agentlint/internal/scripted"
+	"agentlint/internal/source"
+	"agentlint/internal/testenv"
+	"agentlint/internal/testenv/testcase"
+	"agentlint/internal/testenv/testgit"
+	"agentlint/internal/testenv/testmodel"
+)
+
+func TestMain(m *testing.M) { testenv.MainOffline(m) }
+
+// start runs a runtime once in a project. It returns all that the model was sent, and each file's reading by its path.
+func start(t *testing.T, id string, files map[string]string, command ...string) (project, sent string, readings map[string]*harness.Reading) {
+	t.Helper()
+	bin := testenv.RuntimeBin(t, id)
+	project, home := t.TempDir(), t.TempDir()
+	testenv.Write(t, project, files)
+	testgit.Init(t, project)
+	model, env := testmodel.Start(t, all.ByID(id), home, scripted.Script{Steps: []scripted.Step{scripted.Say("Done.")}})
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, filepath.Join(bin, command[0]), command[1:]...)
+	cmd.Dir, cmd.Env = project, append(env, "HOME="+home, "TMPDIR="+home, "PATH="+os.Getenv("PATH"))
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for _, request := range model.Requests() {
+		sent += request.Body
+	}
+	loaded, err := load.Repo(load.Options{Root: project})
+	testcase.Must(t, err)
+	readings = map[string]*harness.Reading{}
+	for _, doc := range loaded.Docs {
+		readings[doc.Path] = doc.Readings[0]
+	}
+	return project, sent, readings
+}
+
+// frontmatters are ways to write a file. NAME is its name, and MARK a word in its description.
+var frontmatters = map[string]string{
+	"plain":        "---\nname: NAME\ndescription: MARK\n---\nBody.\n",
+	"bom":          source.BOM + "---\nname: NAME\ndescription: MARK\n---\nBody.\n",
+	"crlf":         "---\r\nname: NAME\r\ndescription: MARK\r\n---\r\nBody.\r\n",
+	"colon":        "---\nname: NAME\ndescription: Use when: MARK\n---\nBody.\n",
+	"colon-crlf":   "---\r\nname: NAME\r\ndescription: Use when: MARK\r\n---\r\nBody.\r\n",
+	"late":         "\n---\nname: NAME\ndescription: MARK\n---\nBody.\n",
+	"twice":        "---\nname: NAME\ndescription: other\ndescription: MARK\n---\nBody.\n",
+	"tabs":         "---\nname: NAME\ndescription: MARK\nmetadata:\n\tteam: a\n---\nBody.\n",
+	"hint":         "---\nname: NAME\ndescription: MARK\nargument-hint: [a] [b]\n---\nBody.\n",
+	"hint-crlf":    "---\r\nname: NAME\r\ndescription: MARK\r\nargument-hint: [a] [b]\r\n---\r\nBody.\r\n",
+	"unclosed":     "---\nname: NAME\ndescription: MARK\n",
+	"stray-line":   "---\nname: NAME\ndescription: MARK\nExamples follow\n---\nBody.\n",
+	"folded-colon": "---\nname: NAME\ndescription: MARK\n  user: hello\n---\nBody.\n",
+	"example":      "---\nname: NAME\ndescription: MARK. Examples:\n\n<example>\nuser: \"hello\"\n</example>\n---\nBody.\n",
+	"inner-quote":  "---\nname: NAME\ndescription: \"MARK\" and more\n---\nBody.\n",
+	"backtick":     "---\nname: NAME\ndescription: `MARK` and more\n---\nBody.\n",
+	"ends-colon":   "---\nname: NAME\ndescription: MARK as follows:\n---\nBody.\n",
+	"spaced-fence": "--- \nname: NAME\ndescription: MARK\n--- \nBody.\n",
+	"unindented":   "---\nname: NAME\ndescription: \"MARK\nand more\"\n---\nBody.\n",
+	"other-hooks":  "---\nname: NAME\ndescription: MARK\nhooks:\n  pre: echo\n---\nBody.\n",
+	"bad-effort":   "---\nname: NAME\ndescription: MARK\neffort: extreme\n---\nBody.\n",
+	"capitals":     "---\nname: My NAME\ndescription: MARK\n---\nBody.\n",
+	"nameless":     "---\ndescription: MARK\n---\nBody.\n",
+}
+
+// compare holds each reading to whether the file's description reached the model.
+func compare(t *testing.T, id string, places []string, command ...string) {
+	files, marks := map[string]string{}, map[string]string{}
+	for i, place := range places {
+		for name, text := range frontmatters {
+			name = fmt.Sprintf("%s-%d", name, i)
+			path := strings.ReplaceAll(place, "NAME", name)
+			marks[path] = "mark-" + name + "-end"
+			files[path] = strings.NewReplacer("NAME", name, "MARK", marks[path]).Replace(text)
+		}
+	}
+	_, sent, readings := start(t, id, files, command...)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		reading := readings[path]
+		kept := !reading.Dropped && reading.Frontmatter(reading.Loader) != nil
+		if got := strings.Contains(sent, marks[path]); got != kept {
+			t.Errorf("%s: the runtime reads its frontmatter: %v; agentlint says: %v", path, got, kept)
+		}
+	}
+}
+
+func TestClaudeCodeFrontmatter(t *testing.T) {
+	compare(t, "claude-code", []string{".claude/agents/NAME.md", ".claude/skills/NAME/SKILL.md"}, "claude", "-p", "Hello")
+}
+
+func TestCodexFrontmatter(t *testing.T) {
+	compare(t, "codex", []string{".codex/skills/NAME/SKILL.md"}, "codex", "exec", "Hello")
+}
+
+func TestClaudeCodeSettings(t *testing.T) {
+	const hook = `"SessionStart": [{"hooks": [{"type": "command", "command": "touch fired"}]}]`
+	for name, text := range map[string]string{
+		"plain":            `{"hooks": {HOOK}}`,
+		"bom":              source.BOM + `{"hooks": {HOOK}}`,
+		"unknown key":      `{"hooks": {HOOK}, "someNewKey": 1}`,
+		"trailing comma":   `{"hooks": {HOOK},}`,
+		"comment":          "// note\n" + `{"hooks": {HOOK}}`,
+		"number as model":  `{"hooks": {HOOK}, "model": 5}`,
+		"unknown mode":     `{"hooks": {HOOK}, "permissions": {"defaultMode": "yolo"}}`,
+		"number in env":    `{"hooks": {HOOK}, "env": {"A": 1, "B": true}}`,
+		"null model":       `{"hooks": {HOOK}, "model": null}`,
+		"unknown effort":   `{"hooks": {HOOK}, "effortLevel": "extreme"}`,
+		"text status line": `{"hooks": {HOOK}, "statusLine": "ls"}`,
+		"list of plugins":  `{"hooks": {HOOK}, "enabledPlugins": ["a@b"]}`,
+		"no command":       `{"hooks": {HOOK, "Stop": [{"hooks": [{"type": "command"}]}]}}`,
+		"flat handler":     `{"hooks": {HOOK, "Stop": [{"type": "command", "command": "true"}]}}`,
+		"text timeout":     `{"hooks": {HOOK, "Stop": [{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]}]}}`,
+		"unknown event":    `{"hooks": {HOOK, "Later": []}}`,
+		"note among hooks": `{"hooks": {HOOK, "_comment": "ours"}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const path = ".claude/settings.json"
+			project, _, readings := start(t, "claude-code", map[string]string{path: strings.Replace(text, "HOOK", hook, 1)}, "claude", "-p", "Hello")
+			if _, err := os.Stat(filepath.Join(project, "fired")); (err != nil) != readings[path].Dropped {
+				t.Errorf("the runtime drops the file: %v; agentlint says: %v", err != nil, readings[path].Dropped)
+			}
+		})
+	}
+}

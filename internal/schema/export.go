@@ -1,0 +1,16 @@
+package schema
+
+import (
+	"cuelang.org/go/cue"
+	"cuelang.org/go/encoding/jsonschema"
+)
+
+// JSONSchema returns a definition as JSON Schema, for editors.
+func (s *Schema) JSONSchema(definition string) ([]byte, error) {
+	schema := s.value()
+	expr, err := jsonschema.Generate(schema.LookupPath(cue.ParsePath(definition)), nil)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Context().BuildExpr(expr).MarshalJSON()
+}
