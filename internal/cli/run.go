@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -9,9 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentlint/internal/diag"
+	"agentlint/internal/driver"
 	"agentlint/internal/load"
-	"agentlint/internal/policy"
 	"agentlint/internal/report"
 	"agentlint/internal/runlog"
 	"agentlint/internal/runner"
@@ -20,34 +21,75 @@ import (
 func init() { commands = append(commands, runCommand) }
 
 func runCommand(a *app) *cobra.Command {
-	var request runner.Request
+	var order driver.Order
+	var resumption driver.Resumption
+	var dryRun bool
 	cmd := &cobra.Command{
-		Use:   "run LEG [--task FILE]",
+		Use:   "run {LEG [--task FILE]... | --resume RUN}",
 		Short: "Execute a leg, confined, and believe only what is read back",
-		Args:  cobra.ExactArgs(1),
+		Long: `Execute a leg, confined, and believe only what is read back. A driver leg takes each task through its steps.
+
+Exit codes: 0 done, 1 refused, 3 blocked, 4 exhausted, 5 failed or timed out, 130 interrupted.`,
+		Example: `  agentlint run build --task tasks/T-1.md
+  agentlint run delivery --task tasks/T-1.md --task tasks/T-2.md --jobs 2
+  agentlint run --resume RUN --runtime codex`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch resuming := cmd.Flags().Changed("resume"); {
+			case resuming && (len(args) > 0 || len(order.Tasks) > 0 || dryRun):
+				return errors.New("--resume takes the leg and the task from the run's log, and cannot be a dry run")
+			case !resuming && len(args) != 1:
+				return errors.New("name one leg, or a run to go on with: run LEG [--task FILE]..., or run --resume RUN")
+			case !resuming && resumption.Rebind:
+				return errors.New("--rebind goes with --resume")
+			case order.Jobs < 1:
+				return fmt.Errorf("--jobs must be 1 or more, not %d", order.Jobs)
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			root, err := load.Root(".")
+			d, err := a.driver()
 			if err != nil {
 				return err
 			}
-			r, err := runner.New(runner.Options{Root: root, Today: a.today, Progress: a.stderr})
-			if err != nil {
-				return err
-			}
-			// With SIGPIPE caught, a reader that goes away cannot end a run without its log.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			if request.Leg = args[0]; request.DryRun {
-				return a.dryRun(ctx, r, request)
+			var records []runlog.Record
+			if len(args) == 0 {
+				resumption.Runtime = order.Runtime
+				records, err = d.Resume(ctx, resumption)
+			} else if order.Leg = args[0]; dryRun {
+				return a.dryRun(ctx, d, order)
+			} else {
+				records, err = d.Start(ctx, order)
 			}
-			return a.runLeg(ctx, r, request)
+			// A wave that met a fault still has the other tasks' records to show.
+			if err != nil && len(records) < 2 {
+				return err
+			}
+			return cmp.Or(err, a.printRuns(records))
 		},
 	}
-	cmd.Flags().StringVar(&request.Task, "task", "", "the task's Markdown `file`")
-	cmd.Flags().StringVar(&request.Runtime, "runtime", "", "the runtime's `id`; by default, the policy's first")
-	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "print the checks, the gates, the command and the prompt, and start nothing")
+	cmd.Flags().StringArrayVar(&order.Tasks, "task", nil, "a task's Markdown `file`; several make a wave")
+	cmd.Flags().StringVar(&order.Runtime, "runtime", "", "the runtime's `id`; by default the policy's first, or the one that the run was in")
+	cmd.Flags().IntVar(&order.Jobs, "jobs", 1, "run at most `n` tasks at once")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the checks, the gates, the command and the prompt, and start nothing")
+	cmd.Flags().StringVar(&resumption.Run, "resume", "", "go on with this `run`, from its log and its commits")
+	cmd.Flags().BoolVar(&resumption.Rebind, "rebind", false, "with --resume: accept the task, policy, skills and branch as they are now, and take every step again")
 	return cmd
+}
+
+func (a *app) driver() (*driver.Driver, error) {
+	root, err := load.Root(".")
+	if err != nil {
+		return nil, err
+	}
+	return driver.New(runner.Options{Root: root, Today: a.today, Progress: a.stderr})
+}
+
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	// With SIGPIPE caught, a reader that goes away cannot end a run without its log.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
 type runResult[R any] struct {
@@ -55,51 +97,47 @@ type runResult[R any] struct {
 	Runs    []R `json:"runs"`
 }
 
-func (a *app) runLeg(ctx context.Context, r *runner.Runner, request runner.Request) error {
-	plan, err := r.Plan(ctx, request)
-	if err != nil {
-		return a.printUnstarted(ctx, request, err)
-	}
-	record, err := r.Execute(ctx, plan)
+func (a *app) dryRun(ctx context.Context, d *driver.Driver, order driver.Order) error {
+	previews, err := d.Preview(ctx, order)
 	if err != nil {
 		return err
 	}
-	if pol := plan.Repo.Policy; pol.Legs[plan.Leg].Shape != policy.Subagent {
-		if err := r.Post(ctx, pol, []runlog.Record{record}); err != nil {
-			fmt.Fprintln(a.stderr, "warning:", diag.Printable(err.Error()))
+	var unstarted []runlog.Record
+	for i, preview := range previews {
+		if preview.Outcome != "" {
+			unstarted = append(unstarted, preview.Record)
+		}
+		if !a.wantsJSON() {
+			if i > 0 {
+				fmt.Fprintln(a.stdout)
+			}
+			preview.Print(a.stdout, a.style())
 		}
 	}
-	return a.printRuns(record)
-}
-
-func (a *app) printUnstarted(ctx context.Context, request runner.Request, cause error) error {
-	record, err := runner.Unstarted(ctx, request, cause)
-	if err != nil {
-		return err
+	if a.wantsJSON() {
+		err = report.JSON(a.stdout, runResult[driver.Preview]{report.Version, previews})
 	}
-	return a.printRuns(record)
+	return cmp.Or(err, exitFor(unstarted))
 }
 
-func (a *app) dryRun(ctx context.Context, r *runner.Runner, request runner.Request) error {
-	plan, err := r.Plan(ctx, request)
-	if err != nil {
-		return a.printUnstarted(ctx, request, err)
+func (a *app) printRuns(records []runlog.Record) (err error) {
+	for i, record := range records {
+		if records[i] = record.Filled(); !a.wantsJSON() {
+			if i > 0 {
+				fmt.Fprintln(a.stdout)
+			}
+			runlog.Print(a.stdout, a.style(), record)
+		}
 	}
 	if a.wantsJSON() {
-		return report.JSON(a.stdout, runResult[runner.Preview]{report.Version, []runner.Preview{r.Preview(plan)}})
+		err = report.JSON(a.stdout, runResult[runlog.Record]{report.Version, records})
 	}
-	r.Preview(plan).Print(a.stdout, a.style())
-	return nil
+	return cmp.Or(err, exitFor(records))
 }
 
-func (a *app) printRuns(record runlog.Record) error {
-	if !a.wantsJSON() {
-		runlog.Print(a.stdout, a.style(), record)
-	} else if err := report.JSON(a.stdout, runResult[runlog.Record]{report.Version, []runlog.Record{record.Filled()}}); err != nil {
-		return err
+func exitFor(records []runlog.Record) error {
+	if len(records) == 0 || driver.Worst(records).Outcome == runlog.Done {
+		return nil
 	}
-	if code := record.ExitCode(); code != 0 {
-		return exit(code)
-	}
-	return nil
+	return exit(driver.Worst(records).ExitCode())
 }

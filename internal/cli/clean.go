@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/internal/diag"
+	"agentlint/internal/driver"
+	"agentlint/internal/report"
+)
+
+func init() { commands = append(commands, cleanCommand) }
+
+func cleanCommand(a *app) *cobra.Command {
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "clean [RUN...]",
+		Short: "Remove the clones of runs that are done",
+		Long: `Remove the clones of runs that are done. Logs, branches and hand-off files stay.
+
+A run that could be resumed is cleared only if you name it. One that is running, or was cut off before its work was saved, never is.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			d, err := a.driver()
+			if err != nil {
+				return err
+			}
+			runs, err := d.Clean(cmd.Context(), args, dryRun)
+			if err != nil {
+				return err
+			}
+			if a.wantsJSON() {
+				return report.JSON(a.stdout, runResult[driver.Cleaning]{report.Version, report.List(runs)})
+			}
+			verb, cleared := "cleared", 0
+			if dryRun {
+				verb = "would clear"
+			}
+			for _, run := range runs {
+				if run.Kept != "" {
+					fmt.Fprintln(a.stdout, diag.Printable("kept "+run.Run+": "+run.Kept))
+				} else if len(run.Paths) > 0 {
+					fmt.Fprintln(a.stdout, verb, run.Run)
+					cleared++
+				}
+			}
+			if cleared == 0 {
+				fmt.Fprintln(a.stdout, "No clone to clear.")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would be removed, and remove nothing")
+	return cmd
+}

@@ -1,0 +1,67 @@
+//go:build linux
+
+package demo_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentlint/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.MainOffline(m) }
+
+// demo runs the command with an empty home, and fails the test if it leaves anything behind.
+func demo(t *testing.T, env ...string) (string, error) {
+	dir := t.TempDir()
+	cmd := exec.Command(testenv.Binary(t), "demo")
+	cmd.Dir, cmd.Env = dir, append(env, "HOME="+t.TempDir(), "TMPDIR="+dir)
+	out, err := cmd.CombinedOutput()
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+	return string(out), err
+}
+
+// pathWith returns a PATH that has one runtime, whichever others the machine has.
+func pathWith(t *testing.T, runtime string) string {
+	dir := t.TempDir()
+	for _, name := range strings.Fields("git sh bash env node") {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			testenv.Unavailable(t, err.Error())
+		}
+		if err := os.Symlink(path, filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return "PATH=" + strings.Join([]string{testenv.RuntimeBin(t, runtime), filepath.Dir(testenv.Tool(t, "bin", "bwrap")), dir}, ":")
+}
+
+func TestDemo(t *testing.T) {
+	for _, runtime := range []string{"claude-code", "codex", "gemini-cli", "opencode", "copilot-cli"} {
+		t.Run(runtime, func(t *testing.T) {
+			t.Parallel()
+			out, err := demo(t, pathWith(t, runtime))
+			rest := out
+			for _, part := range []string{"model in this demo is scripted", "fatal:", "said PASS", "exit code 3", "Approved:", "merged into main", "0 requests more", `"hello, world"`} {
+				var found bool
+				if _, rest, found = strings.Cut(rest, part); !found || err != nil {
+					t.Fatalf("%v, or no %q in its place in:\n%s", err, part, out)
+				}
+			}
+		})
+	}
+}
+
+func TestDemoSaysWhatItLacks(t *testing.T) {
+	if out, err := demo(t, "PATH="+t.TempDir()); err == nil || !strings.Contains(out, "npm install") {
+		t.Errorf("with no runtime: %v: %s", err, out)
+	}
+	if out, err := demo(t, pathWith(t, "claude-code"), "AGENTLINT_CONFINEMENT=none"); err == nil || !strings.Contains(out, "cannot confine") {
+		t.Errorf("with no confinement: %v: %s", err, out)
+	}
+}
