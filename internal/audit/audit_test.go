@@ -194,8 +194,8 @@ func TestRunLogs(t *testing.T) {
 	denied := runlog.Event{Event: runlog.Denied, Denial: &runlog.Denial{Tool: "Write", Detail: "a.txt"}}
 	step := runlog.Record{Tokens: tokens, Requests: 2, ModelAnswered: "claude-haiku-5-5"}
 	for id, events := range map[string][]runlog.Event{
-		"drive":   {{Event: runlog.Start, Leg: "delivery", Runtime: "claude-code"}, {Event: runlog.End, Record: &runlog.Record{Tokens: tokens, Steps: []runlog.Record{step}}}},
-		"drive.1": {start, spent, denied, denied, denied, {Event: runlog.End, Record: &step}},
+		"drive":   {{Event: runlog.Start, Leg: "delivery", Runtime: "claude-code"}, {Event: runlog.Routed}, {Event: runlog.End, Record: &step}},
+		"drive.1": {start, spent, denied, denied, denied, {Event: runlog.End, Record: &step}, {Event: runlog.End, Record: &step}},
 		"drive.2": {start, spent, spent},
 	} {
 		log, err := runlog.Open(root, id)
@@ -211,7 +211,7 @@ func TestRunLogs(t *testing.T) {
 	r := run(t)
 	same(t, "tokens", r.Tokens, tokens.Plus(tokens))
 	same(t, "sessions, requests, role", fmt.Sprint(len(r.Sessions), r.Requests, r.Roles[0].Name), "1 4reviewer")
-	same(t, "tiers", messages(r, "tier-mismatch"), []string{`drive.1.jsonl:6: "claude-haiku-5-5" answered for the leg "review", where the run asked for its tier's "sonnet"`})
+	same(t, "tiers", messages(r, "tier-mismatch"), []string{`drive.1.jsonl:7: "claude-haiku-5-5" answered for the leg "review", where the run asked for its tier's "sonnet"`})
 	same(t, "denials", messages(r, "repeated-denial"), []string{"drive.1.jsonl:5: Write `a.txt` was refused 3 times, first at line 3"})
 }
 

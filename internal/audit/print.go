@@ -148,8 +148,8 @@ func (p printer) findings(findings []*Finding) {
 	for _, rule := range Rules {
 		for _, same := range first(p, byRule[rule.ID]) {
 			f := same[0]
-			fmt.Fprintf(p.w, "\n%s %s %s %s\n", p.style.Bold(diag.Printable(fmt.Sprintf("%s:%d:%d:", f.Path, f.Line, f.Column))),
-				p.style.Yellow(string(f.Severity)+":"), diag.Printable(f.Message), p.style.Dim("["+f.Rule+"]"))
+			fmt.Fprintln(p.w)
+			report.Findings(p.w, p.style, []diag.Finding{f.Finding}, nil)
 			if seen := fmt.Sprintf("seen %s in %s", diag.Plural(len(same), "time"), diag.Plural(f.Sessions, "session")); f.Recurring {
 				fmt.Fprintf(p.w, "  %s %s\n", p.style.Red("recurring:"), seen)
 			} else if len(same) > 1 {

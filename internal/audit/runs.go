@@ -64,7 +64,9 @@ func (h *history) addRuns(logs []*runLog) {
 		first := l.events[0]
 		run := cmp.Or(first.Run, first.at.Path)
 		runtime := all.ByID(first.Runtime)
-		if seen[run] || runtime == nil {
+		// A driver's record adds up its steps, which have logs of their own.
+		drives := slices.ContainsFunc(l.events, func(e loggedEvent) bool { return e.Event.Event == runlog.Routed })
+		if seen[run] || runtime == nil || drives {
 			continue
 		}
 		seen[run] = true
@@ -80,7 +82,7 @@ func (h *history) addRuns(logs []*runLog) {
 	}
 }
 
-// addStretches counts each stretch of work by its end, or by its last word on usage if it was killed.
+// addStretches counts each stretch of work by its last end, or by its last word on usage if it was killed.
 func (h *history) addStretches(t *Thread, events []loggedEvent) {
 	var usage Usage
 	var last loggedEvent
@@ -101,13 +103,11 @@ func (h *history) addStretches(t *Thread, events []loggedEvent) {
 			requested = e.ModelRequested
 		case e.Event.Event == runlog.Spent && e.Tokens != nil:
 			usage, last = Usage{Requests: e.Requests, Tokens: *e.Tokens}, e
-		// A driver's record adds up its steps, which have logs of their own.
-		case e.Event.Event == runlog.End && e.Record != nil && len(e.Record.Steps) == 0:
+		case e.Event.Event == runlog.End && e.Record != nil:
 			if last = e; e.Record.Tokens.Total() > 0 {
 				usage = Usage{Requests: e.Record.Requests, Tokens: e.Record.Tokens}
 			}
 			requested, answered = cmp.Or(e.Record.ModelRequested, requested), e.Record.ModelAnswered
-			flush()
 		case e.Denial != nil && millis(e.Time) >= h.since:
 			t.calls = append(t.calls, &call{
 				id: maphash.Comparable(seed, e.at), time: millis(e.Time), path: e.at.Path, line: e.at.Line, number: i, batch: i, refused: true,

@@ -46,6 +46,14 @@ func (o checkOutput) print(result *lint.Result, previewing bool) error {
 		if err := report.JSON(w, data); err != nil {
 			return err
 		}
+	case o.format == "github":
+		annotated, _ := relocated(result.Findings, inCheckout(result.Repo.Root))
+		report.GitHub(w, annotated)
+		o.closing(o.stderr, data, show("."))
+	case o.format == "sarif":
+		if err := o.sarif(w, result); err != nil {
+			return err
+		}
 	case previewing && !report.IsTerminal(o.stdout):
 		// A patch must keep its bytes.
 		fmt.Fprint(w, data.Diff)

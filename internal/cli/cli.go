@@ -13,6 +13,7 @@ import (
 
 	"agentlint/internal/diag"
 	"agentlint/internal/report"
+	"agentlint/internal/version"
 )
 
 // The exit codes that all commands share.
@@ -28,6 +29,10 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // formatsKey is the annotation under which a command lists its formats, if it has more than text and json.
 const formatsKey = "formats"
+
+func formatsOf(cmd *cobra.Command) []string {
+	return append([]string{"text", "json"}, strings.Fields(cmd.Annotations[formatsKey])...)
+}
 
 // app is what every command shares.
 type app struct {
@@ -75,10 +80,11 @@ func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "agentlint",
 		Short:         "Find which of your agents' rules are gates, and which are only sentences",
+		Version:       version.Current().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			formats := append([]string{"text", "json"}, strings.Fields(cmd.Annotations[formatsKey])...)
+			formats := formatsOf(cmd)
 			if !slices.Contains(formats, a.format) {
 				return fmt.Errorf("--format must be %s, not %q", diag.List(formats, "or"), a.format)
 			}
@@ -96,6 +102,10 @@ func newRoot(a *app) *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.format, "format", "text", "output `format`: text or json; check also has sarif and github")
 	root.PersistentFlags().StringVar(&today, "today", "", "judge dates as on this `day` (YYYY-MM-DD)")
+	root.SetVersionTemplate("agentlint {{.Version}}\n")
+	_ = root.RegisterFlagCompletionFunc("format", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		return formatsOf(cmd), cobra.ShellCompDirectiveNoFileComp
+	}) // It fails only for a flag that does not exist.
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}

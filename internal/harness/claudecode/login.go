@@ -74,3 +74,6 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 func isSet(value string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
 }
+
+// Secrets implements harness.Hosted.
+func (Runtime) Secrets() []string { return []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"} }

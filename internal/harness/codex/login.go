@@ -65,3 +65,6 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 	login.Settings, err = toml.Marshal(config)
 	return login, err
 }
+
+// Secrets implements harness.Hosted.
+func (Runtime) Secrets() []string { return []string{"OPENAI_API_KEY"} }

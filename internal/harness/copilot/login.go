@@ -51,3 +51,6 @@ func cacheFolder(user harness.User) string {
 	}
 	return cmp.Or(user.Getenv("COPILOT_PKG_CACHE_HOME"), user.Getenv("COPILOT_CACHE_HOME"), usual)
 }
+
+// Secrets implements harness.Hosted.
+func (Runtime) Secrets() []string { return []string{"COPILOT_GITHUB_TOKEN"} }

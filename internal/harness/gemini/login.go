@@ -89,3 +89,6 @@ func dotenv(file string) []string {
 	}
 	return env
 }
+
+// Secrets implements harness.Hosted.
+func (Runtime) Secrets() []string { return []string{"GEMINI_API_KEY"} }

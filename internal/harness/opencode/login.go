@@ -134,3 +134,8 @@ func mergeJSON(under, over json.RawMessage) json.RawMessage {
 	}
 	return harness.EncodeJSON(lower)
 }
+
+// Secrets implements harness.Hosted.
+func (Runtime) Secrets() []string {
+	return []string{"OPENCODE_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"}
+}

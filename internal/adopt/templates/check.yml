@@ -1,0 +1,19 @@
+name: agentlint
+on:
+  pull_request:
+  push:
+    branches: [<% quote . %>]
+permissions: {}
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      <% template "agentlint" %>
+      - name: Check
+        run: agentlint check --format github

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"agentlint/checks"
+	"agentlint/internal/diag"
+	"agentlint/internal/lint"
+	"agentlint/internal/report"
+	"agentlint/internal/version"
+)
+
+// inCheckout returns a function that writes a root's paths as GitHub wants them: from the top
+// of the git checkout, and with no symbolic link. Outside a checkout they are from the current folder.
+func inCheckout(root string) func(string) string {
+	top := root
+	for ; ; top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			break
+		}
+		if top == filepath.Dir(top) {
+			return shownFrom(root)
+		}
+	}
+	return func(name string) string {
+		full := filepath.Join(root, name)
+		resolved, _ := filepath.EvalSymlinks(full) // A file that is only staged keeps its name.
+		for _, candidate := range []string{resolved, full} {
+			if relative, err := filepath.Rel(top, candidate); err == nil && filepath.IsLocal(relative) {
+				return filepath.ToSlash(relative)
+			}
+		}
+		return shownFrom(root)(name)
+	}
+}
+
+func (o checkOutput) sarif(w io.Writer, result *lint.Result) error {
+	findings, own := relocated(result.Findings, inCheckout(result.Repo.Root))
+	scan := report.Scan{Release: version.Current().Release, Findings: findings, Line: func(pos diag.Pos) string { return result.Line(own(pos)) }}
+	for _, rule := range checks.All() {
+		scan.Rules = append(scan.Rules, report.Rule{ID: rule.ID, Family: rule.Family, Summary: rule.Summary, Why: rule.Why, Severity: rule.Severity})
+	}
+	dropped, err := report.SARIF(w, scan)
+	if dropped > 0 {
+		fmt.Fprintf(o.stderr, "Left out the %s of least severity, which are past GitHub's limit.\n", diag.Plural(dropped, "finding"))
+	}
+	return err
+}

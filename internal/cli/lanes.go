@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/internal/adopt"
+	"agentlint/internal/diag"
+	"agentlint/internal/report"
+)
+
+func init() { commands = append(commands, lanesCommand) }
+
+func lanesCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "lanes TASK...",
+		Short: "Split a wave into lists of tasks that can run on separate machines",
+		Long:  "Split a wave into lists that can run apart. Tasks whose files overlap are in one list. A TASK may be a glob.",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			lanes, err := adopt.Lanes(args)
+			if err != nil {
+				return err
+			}
+			if a.wantsJSON() {
+				return report.JSON(a.stdout, struct {
+					Version int        `json:"version"`
+					Lanes   [][]string `json:"lanes"`
+				}{report.Version, lanes})
+			}
+			for _, lane := range lanes {
+				fmt.Fprintln(a.stdout, diag.Printable(strings.Join(lane, " ")))
+			}
+			return nil
+		},
+	}
+}

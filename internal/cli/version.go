@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"agentlint/internal/report"
+	"agentlint/internal/version"
+)
+
+func init() { commands = append(commands, versionCommand) }
+
+func versionCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if a.wantsJSON() {
+				return report.JSON(a.stdout, struct {
+					Version int `json:"version"`
+					version.Build
+				}{report.Version, version.Current()})
+			}
+			_, err := fmt.Fprintln(a.stdout, "agentlint", version.Current())
+			return err
+		},
+	}
+}
