@@ -2,6 +2,7 @@ package runlog
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -66,6 +67,8 @@ func Load(root, run string) (Summary, []Event, error) {
 	}
 	if summary.Outcome == Unfinished && Active(root, run) {
 		summary.Outcome = Running
+	} else if summary.Outcome == Unfinished {
+		summary.Detail = fmt.Sprintf("its log has no end; `agentlint run --resume %s` goes on from the work in %s", run, WorkDir)
 	}
 	return summary, events, err
 }

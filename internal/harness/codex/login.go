@@ -49,7 +49,7 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 	login.AddPaths(user, "CODEX_CA_CERTIFICATE")
 	login.Files = []harness.LoginFile{{From: filepath.Join(dir, "auth.json"), To: ".codex/auth.json"}}
 	provider := needs.Providers[config.ModelProvider]
-	names := []string{"CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", cmp.Or(provider.EnvKey, "OPENAI_API_KEY")}
+	names := []string{"CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "CODEX_REFRESH_TOKEN_URL_OVERRIDE", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", cmp.Or(provider.EnvKey, "OPENAI_API_KEY")}
 	login.Env = append(login.Env, user.Variables(slices.AppendSeq(names, maps.Values(provider.EnvHeaders))...)...)
 	if filepath.IsAbs(provider.Auth.Command) {
 		login.Reads = append(login.Reads, provider.Auth.Command)
