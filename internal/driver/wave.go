@@ -42,10 +42,10 @@ func (d *Driver) wave(ctx context.Context, order Order) ([]runlog.Record, error)
 		d.say(`the leg %q has no isolation, so this wave is serial; give it isolation: "worktree" to run %d tasks at once`, workers[i], jobs)
 		jobs = 1
 	}
-	claims := make([]claim, len(order.Tasks))
+	claims, unreadable := make([]claim, len(order.Tasks)), make([]bool, len(order.Tasks))
 	for i, name := range order.Tasks {
-		// A task that cannot be read is refused in its turn.
 		task, _, err := load.Task(name)
+		unreadable[i] = err != nil
 		claims[i] = claim{task.Files, err == nil && task.Files == nil && slices.ContainsFunc(workers, func(leg string) bool { return edits(p, leg) })}
 	}
 	d.say("a wave of %s, at most %d at once", diag.Plural(len(claims), "task"), jobs)
@@ -57,6 +57,9 @@ func (d *Driver) wave(ctx context.Context, order Order) ([]runlog.Record, error)
 		request.Label = strings.TrimSuffix(filepath.Base(request.Task), filepath.Ext(request.Task))
 		if faults[i] = ctx.Err(); faults[i] == nil {
 			records[i], faults[i] = d.start(ctx, request)
+		}
+		if faults[i] != nil && unreadable[i] {
+			faults[i] = refused("task", "%v", faults[i])
 		}
 		if records[i].Outcome == "" {
 			records[i], faults[i] = conclude(ctx, runlog.Record{Leg: order.Leg, Task: request.Task}, faults[i])
