@@ -127,6 +127,9 @@ func TestTheHookFindsItsProgramAndItsFolder(t *testing.T) {
 }
 
 func TestANewUserOnEachCorpusRepository(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out the corpus")
+	}
 	archives, _ := filepath.Glob(testenv.Shared(t, "corpus", "*.tar.*"))
 	if len(archives) == 0 {
 		t.Fatal("the corpus has no archives")
@@ -134,15 +137,15 @@ func TestANewUserOnEachCorpusRepository(t *testing.T) {
 	for _, archive := range archives {
 		t.Run(filepath.Base(archive), func(t *testing.T) {
 			m := newMachine(t, t.TempDir(), filepath.Dir(testenv.Binary(t)))
-			m.must(`tar -xf "$ARCHIVE" --strip-components=1 --no-same-owner`, "ARCHIVE="+archive)
+			m.must(`tar -xf "$ARCHIVE" --no-same-owner`, "ARCHIVE="+archive)
 			testgit.Init(t, m.dir)
 			const errors = "agentlint check | grep -c ': error: ' || true"
 			before := m.must(errors)
 			m.must("agentlint init")
 			same(t, "errors after init", m.must(errors), before)
 			m.must("agentlint sync --check; agentlint check --write-baseline; agentlint init --hook --ci; git add -A; git commit -m 'Adopt agentlint'")
-			testenv.Write(t, m.dir, map[string]string{".github/agents/new.agent.md": "---\ndescription: [\n---\n"})
-			has(t, m.fails("git add -A; git commit -m 'A fault'"), "1 error")
+			testenv.Write(t, m.dir, map[string]string{".claude/agents/bad.md": brokenAgent})
+			has(t, m.fails("git add -f .claude; git commit -m 'A fault'"), "1 error")
 		})
 	}
 }

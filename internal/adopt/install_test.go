@@ -69,7 +69,7 @@ func TestCompletion(t *testing.T) {
 		has(t, agentlint(t, 0, "completion", shell), "__complete")
 	}
 	newMachine(t, ".").must(`source /dev/stdin <<<"$SCRIPT"; complete -p agentlint`, "SCRIPT="+agentlint(t, 0, "completion", "bash"))
-	for line, want := range map[string]string{"sy": "sync", "check --format ": "sarif", "explain dead": "dead-hook", "init --h": "--hook", "run re": "review"} {
+	for line, want := range map[string]string{"sy": "sync", "check --format ": "sarif", "explain dead": "dead-hook", "init --h": "--hook", "run re": "review", "gates --runtime ": "codex"} {
 		has(t, agentlint(t, 0, append([]string{"__complete"}, strings.Split(line, " ")...)...), want)
 	}
 }

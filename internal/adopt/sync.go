@@ -100,7 +100,9 @@ func shown(root, name string) string {
 }
 
 func (p *planner) problem(name, format string, args ...any) {
-	p.problems = append(p.problems, diag.Skip{Path: name, Reason: fmt.Sprintf(format, args...)})
+	if problem := (diag.Skip{Path: name, Reason: fmt.Sprintf(format, args...)}); !slices.Contains(p.problems, problem) {
+		p.problems = append(p.problems, problem)
+	}
 }
 
 // open returns a file as it will be after the changes so far, or nil if sync must leave it alone.

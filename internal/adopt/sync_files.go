@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentlint/internal/diag"
 	"agentlint/internal/harness"
 	"agentlint/internal/harness/all"
 	"agentlint/internal/policy"
@@ -101,23 +100,34 @@ func slug(name string) string {
 
 // mirrors copies each source as it will be once it is synced. It removes nothing: a stray file may be someone's only copy.
 func (p *planner) mirrors() {
-	differs := map[repo.Mirrored]bool{}
-	for _, pair := range p.WantedCopies() {
-		differs[pair] = true
-	}
-	// A mirror may be the source of another, so the copying goes round until nothing moves.
-	for range p.Policy.Mirrors {
-		p.MirrorPairs(func(pair repo.Mirrored) {
-			if from, _ := p.Tree.Look(pair.Source); p.changes[from] != nil || differs[pair] && !pair.Stray {
-				p.mirror(pair)
-			}
-		})
-	}
-	p.MirrorPairs(func(pair repo.Mirrored) {
-		if pair.Stray && p.changes[pair.Source] == nil {
-			p.problem(pair.Copy, "its source %s does not exist; move it there, or remove it", diag.Printable(pair.Source))
+	pairs := p.WantedCopies()
+	for _, pair := range pairs {
+		if !pair.Stray {
+			p.mirror(pair)
 		}
-	})
+	}
+	// What sync writes may itself be a source, also of a mirror's mirror.
+	for range p.Policy.Mirrors {
+		for _, group := range p.Policy.Mirrors {
+			p.mirrorChanges(group[0], group[1:])
+		}
+	}
+	for _, pair := range pairs {
+		if from, _ := p.Tree.Look(pair.Source); pair.Stray && p.changes[from] == nil {
+			p.problem(pair.Copy, "its source %s does not exist; move it there, or remove it", pair.Source)
+		}
+	}
+}
+
+func (p *planner) mirrorChanges(from string, folders []string) {
+	from, _ = p.Tree.Look(from)
+	for _, name := range policy.Names(p.changes) {
+		if inner, ok := strings.CutPrefix(name, from+"/"); ok && p.changes[name].Action != removed {
+			for _, folder := range folders {
+				p.mirror(repo.Mirrored{Source: name, Copy: path.Join(folder, inner)})
+			}
+		}
+	}
 }
 
 func (p *planner) mirror(pair repo.Mirrored) {

@@ -103,11 +103,9 @@ func newRoot(a *app) *cobra.Command {
 	root.PersistentFlags().StringVar(&a.format, "format", "text", "output `format`: text or json; check also has sarif and github")
 	root.PersistentFlags().StringVar(&today, "today", "", "judge dates as on this `day` (YYYY-MM-DD)")
 	root.SetVersionTemplate("agentlint {{.Version}}\n")
-	_ = root.RegisterFlagCompletionFunc("format", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-		return formatsOf(cmd), cobra.ShellCompDirectiveNoFileComp
-	}) // It fails only for a flag that does not exist.
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	offerCompletions(root)
 	return root
 }

@@ -35,7 +35,7 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer lock.Close()
 	path := filepath.Join(dir, "agentlint")
-	cmd := exec.Command("go", "build", "-o", path, "./cmd/agentlint")
+	cmd := exec.Command("go", "build", "-trimpath", "-o", path, "./cmd/agentlint")
 	cmd.Dir, cmd.Env = Root(), buildEnv
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return string(output), err
