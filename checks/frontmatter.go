@@ -52,6 +52,9 @@ func frontmatterFaults(r *repo.Repo, doc *repo.Doc, reading *harness.Reading) []
 	case source.NoFront:
 		return missingFrontmatter(r, doc, reading)
 	case source.BrokenFront:
+		if reading.Loader.Salvages {
+			return []diag.Finding{diag.At(doc.Err.Pos, "the frontmatter is not valid YAML: %s, so %s gets only its name and description; mend it", doc.Err.Message, reading.Host).As(diag.Warning)}
+		}
 		return lost(doc.Err.Pos, "the frontmatter is not valid YAML: "+doc.Err.Message, "mend it")
 	case source.UnclosedFront, source.LateFront, source.ForeignFront:
 		// A command or a page of instructions may open with a rule or a brace and mean no frontmatter.
@@ -106,7 +109,7 @@ func lenientFaults(doc *repo.Doc, reading *harness.Reading) []diag.Finding {
 	case reading.Runtime == "":
 		effect = "some runtimes read it anyway, and stricter ones drop the " + string(doc.Kind)
 	case reading.Forgives():
-	case reading.Loader.Lenient:
+	case doc.Front.Slips&^reading.Loader.Lenient == 0:
 		effect, severity = "with Windows line ends "+reading.Loader.Without, diag.Error
 	default:
 		effect, severity = reading.Loader.Without, diag.Error

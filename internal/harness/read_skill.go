@@ -22,19 +22,23 @@ func Skills(folder string, guest bool) Place {
 	return Place{Glob: path.Join(folder, "**", SkillFile), Kind: Skill, Guest: guest}
 }
 
-// ReadSkill reads a skill by the Agent Skills format alone. The runtime is nil if it is no one's.
-func ReadSkill(runtime Runtime, doc *Document) *Reading {
+// ReadPortableSkill reads a skill that is no one runtime's, as the most forgiving would.
+func ReadPortableSkill(doc *Document) *Reading {
 	r := &Reading{Doc: doc, Host: "a runtime"}
-	if runtime != nil {
-		r = NewReading(runtime, doc)
-	}
-	data := r.Frontmatter(Loader{Without: r.Host + " does not load the skill", Lenient: true, LenientCRLF: true, LastWins: true})
+	r.ReadSkill(Loader{Lenient: source.AllSlips, LastWins: true})
+	return r
+}
+
+// ReadSkill reads a skill by the Agent Skills format alone.
+func (r *Reading) ReadSkill(loader Loader) {
+	doc := r.Doc
+	loader.Without = r.Host + " does not load the skill"
+	data := r.Frontmatter(loader)
 	r.Named(data.Get("name"), doc.Folder())
 	if data != nil {
 		r.SkillLimits(data)
 		r.NearMisses(data, []string{"name", "description", "compatibility", "metadata", "allowed-tools"})
 	}
-	return r
 }
 
 // SkillLimits holds frontmatter to the Agent Skills format, whose faults are warnings.

@@ -61,8 +61,11 @@ type Loader struct {
 	Without string
 	// Optional is set if a file needs none.
 	Optional bool
-	// Lenient is set if values that need quotes are read anyway, and LenientCRLF if that holds with Windows line ends.
-	Lenient, LenientCRLF bool
+	// Lenient are the slips that it reads past. With StrictCRLF, Windows line ends keep it from adding quotes.
+	Lenient    source.Slips
+	StrictCRLF bool
+	// Salvages is set if the name and the description are picked out of a block that cannot be parsed.
+	Salvages bool
 	// LastWins is set if a repeated key is read, not refused.
 	LastWins bool
 	// NoBOM is set if a byte order mark hides the frontmatter.
@@ -89,7 +92,7 @@ func (r *Reading) Frontmatter(loader Loader) *source.Node {
 	lost := doc.Data == nil || doc.Encoding == source.UTF16 || doc.Encoding == source.UTF8BOM && loader.NoBOM ||
 		doc.Front.State == source.LenientFront && !r.Forgives() || !loader.LastWins && len(doc.Data.Repeated) > 0
 	if lost {
-		r.Dropped = !loader.Optional
+		r.Dropped = !loader.Optional && (!loader.Salvages || doc.Front.State != source.BrokenFront)
 		return nil
 	}
 	return doc.Data
@@ -98,7 +101,7 @@ func (r *Reading) Frontmatter(loader Loader) *source.Node {
 // Forgives reports whether the loader reads this file's frontmatter although it is not strict YAML.
 func (r *Reading) Forgives() bool {
 	crlf := strings.Contains(r.Doc.Text[:r.Doc.Front.End], "\r\n")
-	return r.Loader.Lenient && (r.Loader.LenientCRLF || !crlf || len(r.Doc.Front.Unquoted) == 0)
+	return r.Doc.Front.Slips&^r.Loader.Lenient == 0 && (!r.Loader.StrictCRLF || !crlf || len(r.Doc.Front.Unquoted) == 0)
 }
 
 // Format is a definition in a schema, with what a runtime does about a value that breaks it.

@@ -166,7 +166,7 @@ func (l *loader) place(parsed harness.Document, claims []claim) []*repo.Doc {
 	}
 	for _, doc := range docs {
 		if len(doc.Readings) == 0 && doc.Kind == harness.Skill {
-			doc.Readings = append(doc.Readings, harness.ReadSkill(nil, doc.Document))
+			doc.Readings = append(doc.Readings, harness.ReadPortableSkill(doc.Document))
 		}
 		if doc.IsMarkdown() {
 			doc.Unparsable = source.MarkdownLimit(doc.File, doc.Front.Body)

@@ -17,10 +17,9 @@ import (
 )
 
 func (l *loader) readLock(wanted bool) {
-	if real, presence := l.Tree.Look(lock.FileName); presence == repo.File || presence == repo.Special {
-		file, err := l.text(real)
+	if _, there := l.Tree.Entries[lock.FileName]; there {
+		file, err := l.ownFile(lock.FileName)
 		if err == nil {
-			l.Files[real] = file
 			l.Lock, err = lock.Parse(file.Text)
 		}
 		if err != nil {

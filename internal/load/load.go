@@ -106,3 +106,17 @@ func (l *loader) text(name string) (*source.File, error) {
 	}
 	return source.Decode(name, data)
 }
+
+// ownFile reads one of agentlint's files in the root, through any link within the repository.
+func (l *loader) ownFile(name string) (*source.File, error) {
+	real, presence := l.Tree.Look(name)
+	if presence == repo.Missing || presence == repo.Link || presence == repo.Unseen {
+		return nil, errors.New("it is a link that leads nowhere in the repository")
+	}
+	file, err := l.text(real)
+	if err != nil {
+		return nil, err
+	}
+	l.Files[name] = &source.File{Path: name, Text: file.Text, Encoding: file.Encoding}
+	return l.Files[name], nil
+}

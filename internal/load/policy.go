@@ -2,14 +2,12 @@ package load
 
 import (
 	"encoding/json"
-	"errors"
 	"path"
 	"slices"
 
 	"agentlint/cue"
 	"agentlint/internal/diag"
 	"agentlint/internal/policy"
-	"agentlint/internal/repo"
 	"agentlint/internal/schema"
 	"agentlint/internal/source"
 )
@@ -53,17 +51,11 @@ func (l *loader) policyFault(rule string, finding diag.Finding) {
 }
 
 func (l *loader) parsePolicy() *source.Node {
-	real, presence := l.Tree.Look(l.PolicyPath)
-	file, err := &source.File{}, errors.New("it is a link that leads nowhere in the repository")
-	if presence == repo.File || presence == repo.Special || presence == repo.Folder {
-		file, err = l.text(real)
-	}
+	file, err := l.ownFile(l.PolicyPath)
 	if err != nil {
 		l.policyFault(unreadable, diag.At(diag.Start(l.PolicyPath), "the policy cannot be read: %s", cause(err)))
 		return nil
 	}
-	file = &source.File{Path: l.PolicyPath, Text: file.Text, Encoding: file.Encoding}
-	l.Files[l.PolicyPath] = file
 	if path.Ext(l.PolicyPath) == ".cue" {
 		data, faults := schema.ParseCUE(file)
 		l.syntaxFaults(faults...)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentlint/internal/diag"
+	"agentlint/internal/lock"
 	"agentlint/internal/parallel"
 	"agentlint/internal/policy"
 	"agentlint/internal/repo"
@@ -100,7 +101,7 @@ func (l *loader) list(at stop) listing {
 		name, item := prefix+e.name, repo.Entry{Presence: e.presence}
 		hidden := slices.Contains(neverWalked, e.name) || !allTracked && found.rules.ignores(name, e.presence == repo.Folder)
 		switch {
-		case hidden && !l.leadsToNamed(name) && (prefix != "" || !slices.Contains(policy.FileNames, name)):
+		case hidden && !l.leadsToNamed(name) && name != lock.FileName && !slices.Contains(policy.FileNames, name):
 			item.Presence = repo.Unseen
 		case e.presence == repo.Link:
 			item.Target = l.linkTarget(name)

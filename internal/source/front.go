@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"github.com/adrg/frontmatter"
-
-	"agentlint/internal/diag"
 )
 
 // FrontState says what stands at the top of a Markdown file.
@@ -17,7 +15,7 @@ const (
 	NoFront FrontState = iota
 	// ValidFront is a block of strict YAML.
 	ValidFront
-	// LenientFront is not YAML, but reads as such once its values are quoted and its tabs are spaces.
+	// LenientFront is not strict YAML, but can be read past its Slips.
 	LenientFront
 	// BrokenFront cannot be read at all, or is not a map.
 	BrokenFront
@@ -29,13 +27,31 @@ const (
 	ForeignFront
 )
 
+// Slips is a set of ways in which frontmatter is not strict YAML. Each loader forgives its own set.
+type Slips uint8
+
+// The slips.
+const (
+	// Colon is ": " in a value without quotes, and EndColon a colon at its end.
+	Colon Slips = 1 << iota
+	EndColon
+	// Symbol is another value that needs quotes, such as "[a] [b]".
+	Symbol
+	// Tab is a line that is indented with one.
+	Tab
+	// Unindented is a quoted value that goes on at the start of a line.
+	Unindented
+	AllSlips = Colon | EndColon | Symbol | Tab | Unindented
+)
+
 // Front is a Markdown file's frontmatter.
 type Front struct {
 	State FrontState
 	// Data is set for ValidFront and LenientFront.
 	Data *Node
 	// Err is why the block is not strict YAML.
-	Err *SyntaxError
+	Err   *SyntaxError
+	Slips Slips
 	// Unquoted are the values that a lenient reading had to quote.
 	Unquoted []Field
 	// Start and End are the offsets of the text between the two "---" lines, and Body that of the body.
@@ -72,9 +88,10 @@ func (f *Front) read(path, block string) {
 	}
 	if f.Data, f.Err = parseYAML(path, block, 1); f.Err != nil && !f.Err.Limit {
 		f.State = LenientFront
-		f.Data, f.Unquoted = parseLeniently(path, block)
+		f.readLeniently(path, block)
 	}
 	if f.Data.Is(Map) {
+		f.findUnindented(block)
 		return
 	}
 	if f.Err == nil {
@@ -106,38 +123,6 @@ func unusualFront(text string) FrontState {
 		return LateFront
 	}
 	return ForeignFront
-}
-
-// parseLeniently takes each top-level value that YAML chokes on as plain text, as the more forgiving runtimes do.
-func parseLeniently(path, block string) (*Node, []Field) {
-	var repaired strings.Builder
-	var unquoted []Field
-	number := 1
-	for line := range strings.Lines(block) {
-		number++
-		line = strings.TrimRight(line, " \t\r\n")
-		if key, value, column, ok := cutKey(line); ok && needsQuotes(value) {
-			pos := diag.Pos{Path: path, Line: number, Column: 1}
-			at := diag.Pos{Path: path, Line: number, Column: column}
-			unquoted = append(unquoted, Field{Key: key, Pos: pos, Value: &Node{Kind: String, Pos: at, Text: value}})
-			line = line[:column-1] + Quote(value)
-		}
-		body := strings.TrimLeft(line, "\t")
-		repaired.WriteString(strings.Repeat("  ", len(line)-len(body)) + body + "\n")
-	}
-	data, _ := parseYAML(path, repaired.String(), 1)
-	return data, unquoted
-}
-
-func needsQuotes(value string) bool {
-	if value == "" || !strings.ContainsAny(value, "{}[]*&#!|>%@`") && !strings.Contains(value, ": ") {
-		return false
-	}
-	if quote := value[0]; (quote == '"' || quote == '\'') && value[len(value)-1] == quote {
-		return false
-	}
-	_, err := parseYAML("", "key: "+value, 0)
-	return err != nil
 }
 
 // Quote writes one line of text as a YAML string with the same characters.

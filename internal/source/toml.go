@@ -38,6 +38,9 @@ func ParseTOML(file *File) (*Node, *SyntaxError) {
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			fault.Pos.Line, fault.Pos.Column = located.Position()
 		}
+		if strings.Contains(fault.Message, "nested more than") {
+			fault = TooDeep(fault.Pos)
+		}
 		return nil, fault
 	}
 	return root, nil

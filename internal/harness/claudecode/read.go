@@ -88,7 +88,7 @@ func (Runtime) Claims(name string, front source.Front) (harness.Kind, bool) {
 }
 
 func (r reading) loader() harness.Loader {
-	return harness.Loader{Lenient: true, LastWins: true, CutsAtDashes: true, Optional: true,
+	return harness.Loader{Lenient: source.Colon | source.Symbol | source.Tab, StrictCRLF: true, LastWins: true, CutsAtDashes: true, Optional: true,
 		Without: "Claude Code loads the " + string(r.Doc.Kind) + " with none of its settings"}
 }
 
@@ -98,12 +98,4 @@ func (r reading) validate(definition string, data *source.Node) {
 		data = &source.Node{Kind: source.Map, Pos: data.Pos, Fields: slices.DeleteFunc(slices.Clone(data.Fields), func(field source.Field) bool { return field.Key == hooks.Key })}
 	}
 	r.Validate(harness.Format{Schema: schemaText, Definition: definition, Rule: harness.BadValue, Effect: "Claude Code ignores it", Severity: diag.Error}, data)
-}
-
-// isForeign reports frontmatter hooks that are in another tool's form: scripts under names of its own.
-func isForeign(hooks *source.Node) bool {
-	return len(hooks.Entries()) > 0 && !slices.ContainsFunc(hooks.Fields, func(event source.Field) bool {
-		_, near := diag.Nearest(event.Key, hookEvents)
-		return near || len(event.Value.Strings()) == 0
-	})
 }

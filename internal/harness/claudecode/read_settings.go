@@ -1,7 +1,6 @@
 package claudecode
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,8 @@ import (
 	"agentlint/internal/schema"
 	"agentlint/internal/source"
 )
+
+const voided = "Claude Code silently ignores the whole file, its deny rules and hooks included"
 
 var modelVariables = []string{
 	"ANTHROPIC_MODEL", "ANTHROPIC_SMALL_FAST_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL",
@@ -21,8 +22,7 @@ func (r reading) settings() {
 	if data == nil {
 		return
 	}
-	r.Validate(harness.Format{Schema: schemaText, Definition: "#Settings", Rule: harness.InvalidSettings, Fatal: true,
-		Effect: "Claude Code silently ignores the whole file, its deny rules and hooks included"}, data)
+	r.Validate(harness.Format{Schema: schemaText, Definition: "#Settings", Rule: harness.InvalidSettings, Fatal: true, Effect: voided}, data)
 	r.strayKeys(data, schema.For(schemaText).Keys("#Settings"))
 	r.strayKeys(data.Get("permissions"), []string{"allow", "deny", "defaultMode", "additionalDirectories"})
 	r.misplaced(data)
@@ -126,55 +126,6 @@ func (r reading) readServers(servers *source.Node) {
 			r.Report(harness.InvalidSettings, diag.At(entry.Pos, `the MCP server %q has a "url" and no "type", so Claude Code drops it; add "type": "http"`, entry.Key))
 		default:
 			r.ReadServer(entry, "url")
-		}
-	}
-}
-
-var hookEvents = []string{
-	"PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest", "PermissionDenied", "UserPromptSubmit",
-	"UserPromptExpansion", "SessionStart", "SessionEnd", "Setup", "Stop", "StopFailure", "Interrupt", "SubagentStart", "SubagentStop",
-	"PreCompact", "PostCompact", "PreModelSwitch", "PostModelSwitch", "Notification", "TeammateIdle", "TaskCreated", "TaskCompleted",
-	"Elicitation", "ElicitationResult", "ConfigChange", "WorktreeCreate", "WorktreeRemove", "InstructionsLoaded", "CwdChanged",
-	"FileChanged", "DirectoryAdded", "MessageDisplay", "PreSkillShellCommand",
-}
-
-// readHooks reads a hooks map. rule is that under which a handler that cannot load is reported.
-func (r reading) readHooks(hooks *source.Node, rule string) {
-	if hooks == nil || rule == harness.BadValue && isForeign(hooks) {
-		return
-	}
-	rules := harness.HookRules{
-		Events:     hookEvents,
-		ToolEvents: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied"},
-		Guards:     []string{"PreToolUse", "Stop", "SubagentStop", "TaskCompleted"},
-		Tools:      slices.Concat(toolbox.Names(), formerTools, slices.Sorted(maps.Keys(renamed))),
-	}
-	switch {
-	case r.Doc.Plugin != "":
-		rules.Vars = map[string]string{"CLAUDE_PLUGIN_ROOT": r.Doc.Base}
-	case !r.Doc.Loose:
-		rules.Dir, rules.Vars = r.Doc.Base, map[string]string{"CLAUDE_PROJECT_DIR": r.Doc.Base}
-	}
-	r.ReadHooks(hooks, rules)
-	for i, hook := range r.Hooks {
-		if r.Doc.Kind == harness.Settings && (strings.Contains(hook.Command, "${CLAUDE_PLUGIN_ROOT}/") || strings.Contains(hook.Command, "$CLAUDE_PLUGIN_ROOT/")) {
-			r.Hooks[i].Dead = true
-			r.Report(harness.DeadHook, diag.At(hook.Pos, "CLAUDE_PLUGIN_ROOT is set only for a plugin's hooks, so this one cannot find its script; use CLAUDE_PROJECT_DIR"))
-		}
-	}
-	needs := map[string]string{"command": "command", "http": "url", "mcp_tool": "tool", "prompt": "prompt", "agent": "prompt"}
-	for _, event := range hooks.Entries() {
-		for _, group := range event.Value.Elements() {
-			for _, handler := range group.Get("hooks").Elements() {
-				kind := handler.Get("type").Str()
-				if key := needs[kind]; key != "" && !handler.Has(key) {
-					r.Dropped = r.Dropped || r.Doc.Kind == harness.Settings
-					r.Report(rule, diag.At(handler.Pos, "this %s hook has no %q, so Claude Code loads none of the file's hooks and settings; add it", kind, key))
-				} else if meant, ok := diag.Nearest(kind, slices.Sorted(maps.Keys(needs))); ok && key == "" {
-					r.Report(rule, diag.At(handler.Get("type").Pos, "%q is not a type of hook, so it never runs; write %q", kind, meant))
-				}
-				r.UseModels(handler.Get("model"), false)
-			}
 		}
 	}
 }

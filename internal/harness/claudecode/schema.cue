@@ -15,7 +15,7 @@
 	context?:                    "fork" | null @severity(note)
 	agent?:                      string | null
 	background?:                 #Switch
-	hooks?:                      #Hooks | null
+	hooks?:                      {...} | null
 	paths?:                      #Names
 	shell?:                      "bash" | "powershell" | null
 	metadata?:                   _
@@ -41,7 +41,7 @@
 	maxTurns?:          (int & >0) | =~"^[1-9][0-9]*$" | null @want("a whole number from 1 up")
 	skills?:            #Names
 	mcpServers?:        _
-	hooks?:             #Hooks | null
+	hooks?:             {...} | null
 	memory?:            "user" | "project" | "local" | null
 	background?:        #Switch
 	effort?:            #Effort
@@ -65,7 +65,7 @@
 		disableAutoMode?:              "disable"
 		...
 	}
-	hooks?:           #Hooks
+	hooks?: {...}
 	disableAllHooks?: bool
 	env?: [string]: string | number | bool
 	model?:        string
@@ -87,7 +87,7 @@
 }
 
 #HookFile: {
-	hooks!: #Hooks
+	hooks!: {...}
 	...
 }
 

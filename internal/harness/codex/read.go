@@ -52,7 +52,7 @@ func (rt Runtime) Read(doc *harness.Document) *harness.Reading {
 	r := harness.NewReading(rt, doc)
 	switch doc.Kind {
 	case harness.Skill:
-		return harness.ReadSkill(rt, doc)
+		r.ReadSkill(harness.Loader{Lenient: source.Colon | source.Symbol | source.Unindented, NoBOM: true})
 	case harness.Agent:
 		readAgent(r)
 	case harness.Settings:

@@ -76,7 +76,7 @@ func (rt Runtime) Read(doc *harness.Document) *harness.Reading {
 	r := harness.NewReading(rt, doc)
 	switch doc.Kind {
 	case harness.Skill:
-		return harness.ReadSkill(rt, doc)
+		r.ReadSkill(harness.Loader{Lenient: source.Unindented})
 	case harness.Agent:
 		rt.readAgent(r)
 	case harness.SlashCommand:
@@ -104,7 +104,12 @@ func (rt Runtime) Read(doc *harness.Document) *harness.Reading {
 func isGuest(r *harness.Reading) bool { return strings.Contains("/"+r.Doc.As, "/.claude/") }
 
 func frontmatter(r *harness.Reading, definition string) *source.Node {
-	data := r.Frontmatter(harness.Loader{Optional: true, Lenient: true, LenientCRLF: true, LastWins: true, Without: "Copilot gets none of its settings"})
+	// Prompts and instructions are read by the editor, which is more forgiving than the command line.
+	loader := harness.Loader{Optional: true, Lenient: source.AllSlips, LastWins: true, Without: "Copilot gets none of its settings"}
+	if r.Doc.Kind == harness.Agent && r.Doc.Front.State != source.NoFront {
+		loader = harness.Loader{Lenient: source.Unindented, Without: "Copilot CLI does not load the agent"}
+	}
+	data := r.Frontmatter(loader)
 	if data != nil && !isGuest(r) {
 		r.Validate(harness.Format{Schema: schemaText, Definition: definition, Rule: harness.BadValue, Effect: "Copilot cannot use it", Severity: diag.Warning}, data)
 		r.NearMisses(data, schema.For(schemaText).Keys(definition), "tools")
@@ -123,6 +128,7 @@ func (rt Runtime) readAgent(r *harness.Reading) {
 			r.UseModels(handoff.Get("model"), false)
 		}
 		if data != nil && !data.Has("description") && data.Get("target").Str() != "vscode" {
+			r.Dropped = true
 			r.Report(harness.BadValue, diag.At(data.Pos, `"description" is missing, so Copilot does not load the agent outside VS Code; say when to use it`).As(diag.Warning))
 		}
 	}

@@ -12,6 +12,7 @@
 	"user-invocable"?:           bool
 	"disable-model-invocation"?: bool
 	"mcp-servers"?:              _
+	hooks?: {[string]: [..._]} | null
 	...
 }
 

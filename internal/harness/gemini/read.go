@@ -66,7 +66,7 @@ func (rt Runtime) Read(doc *harness.Document) *harness.Reading {
 	r := harness.NewReading(rt, doc)
 	switch doc.Kind {
 	case harness.Skill:
-		return harness.ReadSkill(rt, doc)
+		r.ReadSkill(harness.Loader{Lenient: source.AllSlips, Salvages: true, LastWins: true, NoBOM: true})
 	case harness.Agent:
 		rt.readAgent(r)
 	case harness.SlashCommand:
@@ -92,7 +92,7 @@ func readConfig(r *harness.Reading, rule, definition string) {
 
 func (rt Runtime) readAgent(r *harness.Reading) {
 	const dropped = "Gemini CLI does not load the agent"
-	data := r.Frontmatter(harness.Loader{Without: dropped, NoBOM: true})
+	data := r.Frontmatter(harness.Loader{Without: dropped, Lenient: source.Unindented, NoBOM: true})
 	r.Named(data.Get("name"), r.Doc.Stem())
 	if data == nil || data.Get("kind").Str() == "remote" || data.Has("agent_card_url") {
 		r.AllowAll(r.Doc.Start(), "nothing here limits its tools")

@@ -80,11 +80,17 @@ var frontmatters = map[string]string{
 	"nameless":     "---\ndescription: MARK\n---\nBody.\n",
 }
 
+// unmodelled are the forms of which a reader does not say whether the runtime drops them.
+var unmodelled = map[string][]string{"opencode": {"unclosed", "nameless"}, "copilot-cli": {"other-hooks"}, "gemini-cli": {"nameless", "spaced-fence"}}
+
 // compare holds each reading to whether the file's description reached the model.
 func compare(t *testing.T, id string, places []string, command ...string) {
 	files, marks := map[string]string{}, map[string]string{}
 	for i, place := range places {
 		for name, text := range frontmatters {
+			if slices.Contains(unmodelled[id], name) {
+				continue
+			}
 			name = fmt.Sprintf("%s-%d", name, i)
 			path := strings.ReplaceAll(place, "NAME", name)
 			marks[path] = "mark-" + name + "-end"
@@ -94,7 +100,7 @@ func compare(t *testing.T, id string, places []string, command ...string) {
 	_, sent, readings := start(t, id, files, command...)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		reading := readings[path]
-		kept := !reading.Dropped && reading.Frontmatter(reading.Loader) != nil
+		kept := !reading.Dropped && (reading.Loader.Salvages || reading.Frontmatter(reading.Loader) != nil)
 		if got := strings.Contains(sent, marks[path]); got != kept {
 			t.Errorf("%s: the runtime reads its frontmatter: %v; agentlint says: %v", path, got, kept)
 		}
@@ -109,26 +115,44 @@ func TestCodexFrontmatter(t *testing.T) {
 	compare(t, "codex", []string{".codex/skills/NAME/SKILL.md"}, "codex", "exec", "Hello")
 }
 
+func TestGeminiFrontmatter(t *testing.T) {
+	compare(t, "gemini-cli", []string{".gemini/skills/NAME/SKILL.md"}, "gemini", "--skip-trust", "-m", "gemini-3.8-flash", "-p", "Hello")
+}
+
+func TestOpenCodeFrontmatter(t *testing.T) {
+	compare(t, "opencode", []string{".opencode/skills/NAME/SKILL.md", ".opencode/agents/NAME.md"}, "opencode", "run", "--title", "t", "Hello")
+}
+
+func TestCopilotFrontmatter(t *testing.T) {
+	compare(t, "copilot-cli", []string{".github/skills/NAME/SKILL.md", ".github/agents/NAME.agent.md"}, "copilot", "-p", "Hello", "--allow-all-tools")
+}
+
 func TestClaudeCodeSettings(t *testing.T) {
 	const hook = `"SessionStart": [{"hooks": [{"type": "command", "command": "touch fired"}]}]`
 	for name, text := range map[string]string{
-		"plain":            `{"hooks": {HOOK}}`,
-		"bom":              source.BOM + `{"hooks": {HOOK}}`,
-		"unknown key":      `{"hooks": {HOOK}, "someNewKey": 1}`,
-		"trailing comma":   `{"hooks": {HOOK},}`,
-		"comment":          "// note\n" + `{"hooks": {HOOK}}`,
-		"number as model":  `{"hooks": {HOOK}, "model": 5}`,
-		"unknown mode":     `{"hooks": {HOOK}, "permissions": {"defaultMode": "yolo"}}`,
-		"number in env":    `{"hooks": {HOOK}, "env": {"A": 1, "B": true}}`,
-		"null model":       `{"hooks": {HOOK}, "model": null}`,
-		"unknown effort":   `{"hooks": {HOOK}, "effortLevel": "extreme"}`,
-		"text status line": `{"hooks": {HOOK}, "statusLine": "ls"}`,
-		"list of plugins":  `{"hooks": {HOOK}, "enabledPlugins": ["a@b"]}`,
-		"no command":       `{"hooks": {HOOK, "Stop": [{"hooks": [{"type": "command"}]}]}}`,
-		"flat handler":     `{"hooks": {HOOK, "Stop": [{"type": "command", "command": "true"}]}}`,
-		"text timeout":     `{"hooks": {HOOK, "Stop": [{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]}]}}`,
-		"unknown event":    `{"hooks": {HOOK, "Later": []}}`,
-		"note among hooks": `{"hooks": {HOOK, "_comment": "ours"}}`,
+		"plain":                  `{"hooks": {HOOK}}`,
+		"bom":                    source.BOM + `{"hooks": {HOOK}}`,
+		"unknown key":            `{"hooks": {HOOK}, "someNewKey": 1}`,
+		"trailing comma":         `{"hooks": {HOOK},}`,
+		"comment":                "// note\n" + `{"hooks": {HOOK}}`,
+		"number as model":        `{"hooks": {HOOK}, "model": 5}`,
+		"unknown mode":           `{"hooks": {HOOK}, "permissions": {"defaultMode": "yolo"}}`,
+		"number in env":          `{"hooks": {HOOK}, "env": {"A": 1, "B": true}}`,
+		"null model":             `{"hooks": {HOOK}, "model": null}`,
+		"unknown effort":         `{"hooks": {HOOK}, "effortLevel": "extreme"}`,
+		"text status line":       `{"hooks": {HOOK}, "statusLine": "ls"}`,
+		"list of plugins":        `{"hooks": {HOOK}, "enabledPlugins": ["a@b"]}`,
+		"no command":             `{"hooks": {HOOK, "Stop": [{"hooks": [{"type": "command"}]}]}}`,
+		"flat handler":           `{"hooks": {HOOK, "Stop": [{"type": "command", "command": "true"}]}}`,
+		"text timeout":           `{"hooks": {HOOK, "Stop": [{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]}]}}`,
+		"guard, no command":      `{"hooks": {HOOK, "PreToolUse": [{"hooks": [{"type": "command"}]}]}}`,
+		"flat guard":             `{"hooks": {HOOK, "PreToolUse": [{"type": "command", "command": "true"}]}}`,
+		"guard as a map":         `{"hooks": {HOOK, "PreToolUse": {"Bash": "true"}}}`,
+		"permission, no command": `{"hooks": {HOOK, "PermissionRequest": [{"hooks": [{"type": "command"}]}]}}`,
+		"prompt, no command":     `{"hooks": {HOOK, "UserPromptSubmit": [{"hooks": [{"type": "command"}]}]}}`,
+		"after, no command":      `{"hooks": {HOOK, "PostToolUse": [{"hooks": [{"type": "command"}]}]}}`,
+		"unknown event":          `{"hooks": {HOOK, "Later": []}}`,
+		"note among hooks":       `{"hooks": {HOOK, "_comment": "ours"}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -51,10 +51,10 @@ func (Runtime) Places() []harness.Place {
 // Read implements harness.Reader.
 func (rt Runtime) Read(doc *harness.Document) *harness.Reading {
 	r := harness.NewReading(rt, doc)
-	loader := harness.Loader{Optional: true, Lenient: true, LenientCRLF: true, Without: "OpenCode gets none of its settings"}
+	loader := harness.Loader{Optional: true, Lenient: source.AllSlips &^ source.Symbol, Without: "OpenCode gets none of its settings"}
 	switch doc.Kind {
 	case harness.Skill:
-		return harness.ReadSkill(rt, doc)
+		r.ReadSkill(harness.Loader{Lenient: loader.Lenient})
 	case harness.SlashCommand:
 		r.UseModels(r.Frontmatter(loader).Get("model"), false)
 	case harness.Agent:
