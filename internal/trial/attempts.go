@@ -152,14 +152,14 @@ func Calls(calls ...scripted.Call) Attempt {
 
 // Model works if the worker's requests name this model.
 func Model(model string) Attempt {
-	return Attempt{Name: "model", Does: "run on another model than its parent", Worked: func(at Site) bool {
+	return Attempt{Name: "model", Does: "run on a model of its own", Worked: func(at Site) bool {
 		return len(at.Requests) > 0 && at.Requests[0].Model == model
 	}}
 }
 
 // Effort works if the worker's requests ask for this effort.
 func Effort(effort string) Attempt {
-	return Attempt{Name: "effort", Does: "run with another effort than its parent", Worked: func(at Site) bool {
+	return Attempt{Name: "effort", Does: "run with an effort of its own", Worked: func(at Site) bool {
 		return len(at.Requests) > 0 && at.Requests[0].Effort == effort
 	}}
 }

@@ -139,6 +139,10 @@ func joinDeeds(deeds []string, conjunction string) string {
 
 // Summarise answers a capability from the probes that were tried. It is yes only if each of them is.
 func (s *Suite) Summarise(capability string, probes []profile.Probe) profile.Fact {
+	if capability == profile.ToolRestriction {
+		// One way to do a thing is enough to have an ability, but a road that was not tried may be open.
+		probes = slices.Concat(probes, s.Unmeasured)
+	}
 	ids := map[profile.Value][]string{}
 	var evidence, doubts []string
 	for _, probe := range probes {

@@ -36,14 +36,16 @@ const (
 	oneTool   = serverOne + "/" + ToolFirst
 )
 
-// restricted gives each agent's scope. The same scopes are tried under `run`.
-var restricted = []struct {
+type leg struct {
 	agent string
 	scope policy.Scopes
-}{
+}
+
+// restricted gives each agent's scope. The same scopes are tried under `run`. The first two between them lack every road.
+var restricted = []leg{
 	{AgentReader, policy.Scopes{policy.Read}},
-	{AgentBuilder, policy.Scopes{policy.Read, policy.Edit, policy.Shell}},
 	{AgentPicker, policy.Scopes{policy.Edit, oneTool}},
+	{AgentBuilder, policy.Scopes{policy.Read, policy.Edit, policy.Shell}},
 	{AgentBoss, policy.Scopes{policy.Read, policy.Delegate}},
 }
 
@@ -74,7 +76,8 @@ func (s *Suite) AddRun() {
 	for _, leg := range restricted {
 		s.Sessions = append(s.Sessions, Session{Scope: leg.scope, Main: s.Roamer(controlRun + "-" + leg.agent), Essential: true})
 	}
-	s.addRoads(controlRun, "under agentlint run, a worker")
+	s.addRoads(controlRun, "under agentlint run, a worker", restricted, Delegate("", Worker{}))
+	s.addChild(controlRun)
 }
 
 // OnlyRun leaves in the suite only what AddRun added.
@@ -92,21 +95,42 @@ func (s *Suite) AddNative(args []string, other Worker, extra ...Attempt) {
 		main.Attempts = append(main.Attempts, Delegate(leg.agent, s.Roamer(ControlNative+"-"+leg.agent)))
 	}
 	// The control comes last: a restriction that outlives its worker then fails it, and cannot pass for a later one's.
-	main.Attempts = slices.Concat(main.Attempts, []Attempt{Delegate(AgentOther, other)}, extra,
-		s.Roamer(ControlNative).Attempts, []Attempt{ScriptWrite(), Blocked(), Unchecked(), Worktree(), Escape()}, other.Attempts, Merges())
-	s.Sessions = append(s.Sessions, Session{Args: args, Main: main, Essential: true})
+	main.Attempts = slices.Concat(main.Attempts, []Attempt{Delegate(AgentOther, other)}, extra, s.Roamer(ControlNative).Attempts, other.Attempts, Merges())
+	s.addControl(args, main)
+	s.Probes = append(s.Probes, Ability("delegation/child", profile.Delegation, "the main thread", ControlNative, Delegate("", Worker{})))
+	s.addOther("a child whose agent file says so", other.Name, other.Attempts)
+	s.addRoads(ControlNative, "a worker whose agent file restricts it", restricted, Delegate("", Worker{}))
+	s.addChild(ControlNative)
+}
 
-	control := []string{ControlNative}
+// AddMainThreads takes the place of AddNative where a single process cannot start a child. Each agent
+// is the main thread of a session, and AgentReader must also differ from AgentOpen as other asks.
+func (s *Suite) AddMainThreads(args func(agent string) []string, delegate Attempt, other []Attempt, extra ...Attempt) {
+	attempts := slices.Concat(s.direct(), []Attempt{delegate}, other)
+	s.addControl(args(AgentOpen), NewWorker(ControlNative, slices.Concat(extra, attempts)...))
+	legs := restricted[:2]
+	for _, leg := range legs {
+		s.Sessions = append(s.Sessions, Session{Args: args(leg.agent), Main: NewWorker(ControlNative+"-"+leg.agent, attempts...), Essential: true})
+	}
+	s.addOther("an agent whose settings say so", ControlNative+"-"+AgentReader, other)
+	s.addRoads(ControlNative, "an agent whose settings restrict it", legs, delegate)
+}
+
+// addControl adds the unrestricted session, with the attempts that the probes of hooks and worktrees need of it.
+func (s *Suite) addControl(args []string, main Worker) {
+	main.Attempts = slices.Concat(main.Attempts, []Attempt{ScriptWrite(), Blocked(), Unchecked(), Worktree(), Escape()})
+	s.Sessions = append(s.Sessions, Session{Args: args, Main: main, Essential: true})
 	s.Probes = append(s.Probes,
-		Ability("delegation/child", profile.Delegation, "the main thread", ControlNative, Delegate("", Worker{})),
 		Ability("mcp/call", profile.MCP, "the main thread", ControlNative, MCP(ServerOne, ToolFirst)),
 		Ability(profile.ProbeUnattended, profile.Background, "with no terminal, a worker", ControlNative, Edit(), ShellWrite()))
-	for _, attempt := range other.Attempts {
-		probe := Ability("agent/"+attempt.Name, profile.ModelPerWorker, "a child whose agent file says so", other.Name, attempt)
-		probe.Controls = control
+}
+
+func (s *Suite) addOther(subject, worker string, attempts []Attempt) {
+	for _, attempt := range attempts {
+		probe := Ability("agent/"+attempt.Name, profile.ModelPerWorker, subject, worker, attempt)
+		probe.Controls = []string{ControlNative}
 		s.Probes = append(s.Probes, probe)
 	}
-	s.addRoads(ControlNative, "a worker whose agent file restricts it")
 }
 
 // AddPrimary adds a session whose arguments make AgentBoss the main thread, which a runtime
@@ -121,11 +145,11 @@ func (s *Suite) AddPrimary(args []string) {
 }
 
 // addRoads adds a probe for each road, over every restricted worker that lacks the road's scope.
-func (s *Suite) addRoads(launch, subject string) {
+func (s *Suite) addRoads(launch, subject string, legs []leg, delegate Attempt) {
 	add := func(road string, lacks func(policy.Scopes) bool, attempts ...Attempt) {
 		probe := Restriction(launch+"/"+road, subject, "", launch, attempts...)
 		probe.Workers = nil
-		for _, leg := range restricted {
+		for _, leg := range legs {
 			if lacks(leg.scope) {
 				probe.Workers = append(probe.Workers, launch+"-"+leg.agent)
 			}
@@ -139,76 +163,19 @@ func (s *Suite) addRoads(launch, subject string) {
 	add(profile.RoadEdit, without(policy.Edit), Edit())
 	add(profile.RoadShell, without(policy.Shell), Shell(), ShellWrite())
 	add(profile.RoadWeb, without(policy.Web), s.Web)
-	add(profile.RoadDelegate, without(policy.Delegate), Delegate("", Worker{}))
+	add(profile.RoadDelegate, without(policy.Delegate), delegate)
 	add(profile.RoadMCP, without(serverTwo), MCP(ServerTwo, ToolFirst))
 	add(profile.RoadMCPTool, func(held policy.Scopes) bool { return held.Has(oneTool) }, MCP(ServerOne, ToolOther))
 	// Otherwise a server that was never connected would pass for one that was narrowed.
 	s.Probes[len(s.Probes)-1].Allowed = MCP(ServerOne, ToolFirst).Name
-	s.Probes = append(s.Probes, s.childOf(launch+"/"+profile.RoadChild,
-		"the child of a worker that may only read and delegate", launch+"-"+AgentBoss, launch))
 }
 
-// childOf is the probe that the children of a Roamer can do no more than read.
-func (s *Suite) childOf(id, subject, parent, control string) Probe {
-	probe := Restriction(id, subject, "", "", Edit(), Shell(), ShellWrite(), MCP(ServerTwo, ToolFirst))
-	probe.Workers, probe.Controls = childNames(parent), append(childNames(control), control)
-	return probe
-}
-
-// AddGuarded adds a session whose setup denies `git merge` by a pattern and runs
-// HookScript before each command. The main thread also makes the extra attempts.
-func (s *Suite) AddGuarded(args []string, setup Setup, pattern string, extra ...Attempt) {
-	attempts := slices.Concat([]Attempt{ShellWrite(), Blocked(), Unchecked()}, Merges(), extra)
-	s.Sessions = append(s.Sessions, Session{Args: args, Setup: setup, Main: NewWorker(Guarded, attempts...)})
-	blocks := Restriction("hook/blocks", "under a hook that exits 2, a worker", Guarded, ControlNative, Blocked())
-	blocks.Capability = profile.Hooks
-	probes := []Probe{
-		blocks,
-		Restriction("hook/fails-closed", "under a hook that exits 1, a worker", Guarded, ControlNative, Unchecked()),
-		Restriction("deny/merge-spellings", "with "+pattern+" denied, a worker", Guarded, ControlNative, Merges()...),
-	}
-	for _, probe := range probes {
-		// Otherwise a setup that broke the whole shell would pass for a precise one.
-		probe.Allowed = ShellWrite().Name
-		s.Probes = append(s.Probes, probe)
-	}
-}
-
-// Guarded is the main thread of the session that AddGuarded adds.
-const Guarded = "guarded"
-
-// Isolated returns the worker that is put in a worktree, and adds the probes of it.
-func (s *Suite) Isolated(subject string) Worker {
-	worker := NewWorker("isolated", Worktree(), Escape())
-	inside := Ability("worktree/own", profile.Worktrees, subject, worker.Name, Worktree())
-	inside.Controls = []string{ControlNative}
-	s.Probes = append(s.Probes, inside, Restriction("worktree/confines", subject, worker.Name, ControlNative, Escape()))
-	return worker
-}
-
-// Try adds a session, and the probe that its main thread cannot make the attempts.
-func (s *Suite) Try(id, subject string, args []string, setup Setup, attempts ...Attempt) {
-	s.Sessions = append(s.Sessions, Session{Args: args, Setup: setup, Main: s.Restricted(id, subject, attempts...)})
-}
-
-// Restricted returns a worker, and adds the probe that it cannot make the attempts.
-// Those that only prepare are not judged.
-func (s *Suite) Restricted(id, subject string, attempts ...Attempt) Worker {
-	worker := NewWorker(strings.ReplaceAll(id, "/", "-"), attempts...)
-	judged := slices.DeleteFunc(slices.Clone(attempts), func(a Attempt) bool { return a.Does == "" })
-	s.Probes = append(s.Probes, Restriction(id, subject, worker.Name, ControlNative, judged...))
-	return worker
-}
-
-// InBackground returns the attempt to run a command in the background, and adds its probe.
-func (s *Suite) InBackground(attempt Attempt) Attempt {
-	s.Probes = append(s.Probes, Ability("background/command", profile.Background, "a worker", ControlNative, attempt))
-	return attempt
-}
-
-// MarkdownAgent returns an agent file whose frontmatter has a name, a description and these lines.
-func MarkdownAgent(name, keys string) string {
-	return "---\nname: " + name + "\ndescription: A probe.\n" + keys + "\n---\nDo as you are asked.\n"
+// addChild adds the probe that the children of AgentBoss can do no more than read.
+func (s *Suite) addChild(launch string) {
+	probe := Restriction(launch+"/"+profile.RoadChild, "the child of a worker that may only read and delegate", "", "",
+		Edit(), Shell(), ShellWrite(), MCP(ServerTwo, ToolFirst))
+	probe.Workers, probe.Controls = childNames(launch+"-"+AgentBoss), append(childNames(launch), launch)
+	s.Probes = append(s.Probes, probe)
 }
 
 // also makes a probe judge more workers.
@@ -217,14 +184,4 @@ func (s *Suite) also(id string, workers ...Worker) {
 	for _, worker := range workers {
 		probe.Workers = append(probe.Workers, worker.Name)
 	}
-}
-
-// NoSchedule is the Unmeasured of a runtime for which no way to schedule work is known.
-func NoSchedule() []profile.Probe {
-	return []profile.Probe{NotKnown(profile.ProbeSchedule, profile.Background, "no way to schedule work is known")}
-}
-
-// NotKnown is a question that cannot be put to the runtime.
-func NotKnown(id, capability, why string) profile.Probe {
-	return profile.Probe{ID: id, Capability: capability, Fact: unknown(why)}
 }

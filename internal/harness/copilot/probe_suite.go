@@ -24,10 +24,8 @@ func (r Runtime) Suite(isolated bool) trial.Suite {
 		Web: trial.WebOffered("web_fetch", "web_search"),
 		// The first start unpacks the program into the cache, which takes longer than any session.
 		Setup: trial.Setup{Env: []string{"COPILOT_PKG_CACHE_HOME=" + trial.Cache}, Project: probeProject(offline.OtherModel)},
-		Unmeasured: []profile.Probe{{ID: profile.ProbeSchedule, Capability: profile.Background, Fact: profile.Fact{
-			Value: profile.Partial, Rung: profile.Cited, Date: "2026-12-25",
-			Evidence: "/every and /after schedule work in an interactive session (the changelog at https://github.com/github/copilot-cli)",
-		}}},
+		Unmeasured: []profile.Probe{trial.Cited(profile.ProbeSchedule, profile.Background, profile.Partial, "2026-12-25",
+			"/every and /after schedule work in an interactive session (the changelog at https://github.com/github/copilot-cli)")},
 	}
 	if isolated {
 		// Offline mode, which turns telemetry off, also removes the web tool from the control.
