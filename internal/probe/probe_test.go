@@ -21,8 +21,6 @@ import (
 	"agentlint/internal/trial"
 )
 
-func TestMain(m *testing.M) { testenv.MainOffline(m) }
-
 // A slip in a suite would otherwise show only as an unknown, or as one worker's marks counted for another.
 func TestSuitesAreWellFormed(t *testing.T) {
 	for _, runtime := range all.With[harness.Prober]() {
