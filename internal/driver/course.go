@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -113,12 +114,17 @@ func (d *Driver) take(ctx context.Context, name string, patience time.Duration) 
 		err = refused("step", "%s is a step of the run %s; name that run", run, c.parent)
 	case c.leg == "":
 		err = refused("empty", "run %s stopped before it began; start it again", run)
+	case !isCommit(c.base) || c.route != nil && (!isCommit(c.head) || c.stage < 0 || c.stage > len(c.route)):
+		err = fmt.Errorf("%s is damaged: it does not say where the run stands", runlog.Path(d.root, run))
 	}
 	if err != nil {
 		c.release()
 	}
 	return c, err
 }
+
+// isCommit keeps what a log says from becoming an option of git's.
+func isCommit(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdef") == "" }
 
 func (c *course) read() error {
 	events, err := runlog.Read(c.root, c.run)

@@ -67,6 +67,10 @@ func (c *course) rebind(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The policy and the skills are read from the checkout, and a worker's must not judge its own work.
+	if current, _ := c.repo.Branch(ctx); current != c.into {
+		return refused("checkout", "a run is bound to the policy and the skills of %s; check that out, then resume with --rebind", cmp.Or(c.into, "its base"))
+	}
 	request := c.request(c.leg, c.runtime)
 	if request.Base, err = c.fork(ctx, head); err != nil {
 		return err

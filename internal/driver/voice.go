@@ -37,7 +37,7 @@ func (d *Driver) tell(ctx context.Context, records []runlog.Record, wave bool) [
 	notify := len(p.Notify) > 0 && notifies(p, leg) && !interrupted
 	news := false
 	for i, record := range records {
-		onGitHub := slices.ContainsFunc(record.Writes, func(w runlog.Write) bool { return w.Kind == "push" })
+		onGitHub := slices.ContainsFunc(record.Writes, func(w runlog.Write) bool { return w.Kind == "push" || w.Kind == doOpen })
 		if record.Run == "" || !notify && (!onGitHub || interrupted) {
 			continue
 		}
@@ -106,10 +106,10 @@ func (c *course) comment(ctx context.Context, record runlog.Record) ([]runlog.Wr
 
 // sameNews reports whether a resume has changed nothing that anyone need be told.
 func sameNews(a, b runlog.Record) bool {
-	lastStep := func(r runlog.Record) int {
+	workers := func(r runlog.Record) int {
 		return len(slices.DeleteFunc(slices.Clone(r.Steps), func(step runlog.Record) bool { return step.Run == r.Run }))
 	}
-	return a.Outcome == b.Outcome && a.Reason == b.Reason && a.Attempt == b.Attempt && a.Commit == b.Commit && lastStep(a) == lastStep(b)
+	return a.Outcome == b.Outcome && a.Reason == b.Reason && a.Attempt == b.Attempt && a.Commit == b.Commit && workers(a) == workers(b)
 }
 
 // notify hands the message over on standard input and in a variable, and never as part of a command.

@@ -53,6 +53,9 @@ func (c *course) step(ctx context.Context, leg, runtime string) (runlog.Record, 
 	request.Parent, request.Head, request.Attempt = c.run, c.head, 1
 	request.Run = stepName(c.run, len(c.steps)+1, leg)
 	for _, earlier := range c.stepRecords(c.bound) {
+		if earlier.Outcome == runlog.Done && earlier.Branch != "" {
+			request.Accepted = earlier.Commit
+		}
 		if earlier.Leg == leg {
 			request.Attempt, request.Kept = earlier.Attempt+1, earlier.Kept
 			if earlier.Outcome == runlog.Done {

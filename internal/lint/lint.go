@@ -28,6 +28,8 @@ type Options struct {
 	Since  string
 	// NoHistory leaves out the findings about past runs.
 	NoHistory bool
+	// Unread holds tasks that have been checked already.
+	Unread map[string]bool
 }
 
 // Result is what a check found. Its paths are relative to Repo.Root.
@@ -123,7 +125,7 @@ func inRoot(root, name string) (string, error) {
 }
 
 func checkRoot(t target, options Options, ownBaseline bool) (*Result, error) {
-	loading := load.Options{Root: t.root, Today: options.Today, Named: t.named, Staged: options.Staged, NoHistory: options.NoHistory}
+	loading := load.Options{Root: t.root, Today: options.Today, Named: t.named, Staged: options.Staged, Unread: options.Unread, NoHistory: options.NoHistory}
 	loaded, err := load.Repo(loading)
 	if err != nil {
 		return nil, err

@@ -24,6 +24,8 @@ type Options struct {
 	// Staged reads git's index, and Ref a commit, in place of the working tree.
 	Staged bool
 	Ref    string
+	// Unread holds tasks that an earlier load has read, and that this one passes over.
+	Unread map[string]bool
 	// NoHistory leaves out the run-logs and the commits.
 	NoHistory bool
 	// Fingerprint takes one although there is no lock.
@@ -41,6 +43,7 @@ type loader struct {
 	volume   volume
 	checkout checkout
 	named    []string
+	unread   map[string]bool
 	// ignores holds the rules of each folder that has a .gitignore, and apart the folders that have a policy.
 	ignores map[string]*ignoreRules
 	apart   []string
@@ -54,7 +57,7 @@ func Repo(options Options) (loaded *repo.Repo, err error) {
 	}
 	l := &loader{
 		Repo:   &repo.Repo{Root: root, Today: options.Today, Files: map[string]*source.File{}, Digests: map[string]string{}},
-		volume: disk(root), checkout: findCheckout(root), named: options.Named,
+		volume: disk(root), checkout: findCheckout(root), named: options.Named, unread: options.Unread,
 	}
 	if options.Staged || options.Ref != "" {
 		if l.checkout.top == "" {

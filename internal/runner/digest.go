@@ -14,7 +14,7 @@ import (
 
 // Digest returns what a plan's digest would be now, with the task, the policy and the skills as they are in the checkout.
 func (r *Runner) Digest(leg, task, base string) (string, error) {
-	loaded, err := load.Repo(load.Options{Root: r.options.Root, Today: r.options.Today, NoHistory: true})
+	loaded, err := load.Repo(load.Options{Root: r.options.Root, Today: r.options.Today, NoHistory: true, Unread: r.checkedTasks()})
 	if err != nil {
 		return "", err
 	}

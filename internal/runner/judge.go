@@ -121,7 +121,14 @@ func (s *stretch) judgeWork(ctx context.Context) error {
 		} else if !descends {
 			return fail("history", "the worker rewrote history: its commit does not descend from the base %.12s", p.Base)
 		}
-		if stray := p.stray(s.record.Changed); len(stray) > 0 {
+		own := s.record.Changed
+		if p.Accepted != "" {
+			var err error
+			if own, err = p.source.Changed(ctx, p.Accepted, tip); err != nil {
+				return err
+			}
+		}
+		if stray := p.stray(own); len(stray) > 0 {
 			more := ""
 			if len(stray) > maxQuoted {
 				stray, more = stray[:maxQuoted], fmt.Sprintf(" (and %d more)", len(stray)-maxQuoted)

@@ -70,7 +70,7 @@ const maxQuoted = 10
 
 // check refuses on any error. A baseline may hide one, but not in the policy or in the leg's own files.
 func (r *Runner) check(_ context.Context, p *Plan) error {
-	result, err := lint.Check(lint.Options{Dir: r.options.Root, Today: r.options.Today, NoHistory: true})
+	result, err := lint.Check(lint.Options{Dir: r.options.Root, Today: r.options.Today, NoHistory: true, Unread: r.checkedTasks()})
 	if err != nil {
 		return err
 	}
@@ -94,10 +94,30 @@ func (r *Runner) check(_ context.Context, p *Plan) error {
 	if p.Repo.Policy == nil || p.Repo.PolicyBroken {
 		return refuse("check", "%s breaks its schema, and no leg runs under a policy that is only partly read", p.Repo.PolicyPath)
 	}
+	r.rememberTasks(p.Repo)
 	if _, ok := p.Repo.Policy.Legs[p.Leg]; !ok {
 		return fmt.Errorf("%s has no leg %q; it has %s", p.Repo.PolicyPath, p.Leg, cmp.Or(diag.List(policy.Names(p.Repo.Policy.Legs), "and"), "none"))
 	}
 	return nil
+}
+
+// checkedTasks returns the tasks that this runner's first check passed. Later checks leave them
+// out, or a wave's cost would grow with the square of its size. Each run reads its own task anyway.
+func (r *Runner) checkedTasks() map[string]bool {
+	if tasks := r.tasks.Load(); tasks != nil {
+		return *tasks
+	}
+	return nil
+}
+
+func (r *Runner) rememberTasks(checked *repo.Repo) {
+	tasks := map[string]bool{}
+	for _, doc := range checked.Docs {
+		if doc.Kind == harness.Task {
+			tasks[doc.Path] = true
+		}
+	}
+	r.tasks.CompareAndSwap(nil, &tasks)
 }
 
 func (r *Runner) chooseRuntime(_ context.Context, p *Plan) error {

@@ -38,6 +38,8 @@ type Request struct {
 	// Head is the commit at which the worker starts: earlier work to go on from, or the work to review.
 	// By default it is Base; a review with neither takes the last finished work on its task.
 	Head string
+	// Accepted is a commit whose changes earlier steps have answered for, so that this leg's paths bind only what came after.
+	Accepted string
 	// Kept is an earlier record's uncommitted work, which is put back in the clone.
 	Kept string
 	// Rounds is what reviews have asked for so far, oldest first.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"agentlint/internal/clone"
 	"agentlint/internal/confine"
@@ -23,6 +24,8 @@ type Runner struct {
 	// These are found once: neither changes while a process runs.
 	source  func() (clone.Source, error)
 	sandbox func() (confine.Sandbox, error)
+
+	tasks atomic.Pointer[map[string]bool]
 
 	installing sync.Mutex
 	executors  map[string]*executor

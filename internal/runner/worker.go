@@ -103,9 +103,27 @@ func (p *Plan) inClone(dir string) string {
 	return filepath.Join(clone.Tree(dir), filepath.FromSlash(p.source.Prefix))
 }
 
+// exposure is the leg's own. A leg with no worker verifies the work of the legs that edit, and so needs theirs.
+func (p *Plan) exposure() policy.Expose {
+	pol, expose := p.Repo.Policy, p.leg().Expose
+	if pol.HasWorker(p.Leg) {
+		return expose
+	}
+	legs := withSteps(pol, p.Leg)
+	if len(legs) == 1 {
+		legs = policy.Names(pol.Legs)
+	}
+	for _, leg := range legs {
+		if pol.Resolve(leg).Scope.Has(policy.Edit) {
+			expose.Paths, expose.Env = slices.Concat(expose.Paths, pol.Legs[leg].Expose.Paths), slices.Concat(expose.Env, pol.Legs[leg].Expose.Env)
+		}
+	}
+	return expose
+}
+
 func (r *Runner) exposedPaths(p *Plan) []string {
 	var paths []string
-	for _, name := range p.leg().Expose.Paths {
+	for _, name := range p.exposure().Paths {
 		if rest, ok := strings.CutPrefix(name+"/", "~/"); ok {
 			name = filepath.Join(r.user.Home, rest)
 		} else if !filepath.IsAbs(name) {
