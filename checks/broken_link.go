@@ -2,12 +2,9 @@ package checks
 
 import (
 	"fmt"
-	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
@@ -41,18 +38,20 @@ Build first.
 			return nil
 		}
 		found := deadImports(r, doc)
-		if !mayHaveDeadLink(r, doc) {
+		suspects := suspectLinks(r, doc)
+		if len(suspects) == 0 {
+			return found
+		}
+		fenced := source.Fenced(doc.File, doc.Front.Body)
+		if !slices.ContainsFunc(suspects, func(offset int) bool { return !fenced.Cover(offset) }) {
 			return found
 		}
 		for _, link := range doc.Markdown().Links {
 			target := localTarget(link.Target)
-			if target == "" || resolves(r, doc, target) || isExample(doc, link) {
+			if !isDead(r, doc, target) || fenced.Cover(link.Offset) || isExample(doc, link) {
 				continue
 			}
 			near := nearby(r, doc, target)
-			if near == "" && !mustBeHere(r, doc, target) {
-				continue
-			}
 			advice := "; mend or remove the link"
 			if near != "" {
 				advice = fmt.Sprintf("; did you mean %q?", near)
@@ -71,12 +70,12 @@ Build first.
 	},
 }
 
-// mayHaveDeadLink looks for one without parsing the body.
-func mayHaveDeadLink(r *repo.Repo, doc *repo.Doc) bool {
+// suspectLinks finds what may be dead links without parsing the body.
+func suspectLinks(r *repo.Repo, doc *repo.Doc) (offsets []int) {
 	for rest := doc.Body(); ; {
 		i := strings.IndexByte(rest, ']')
 		if i < 0 || i+2 >= len(rest) {
-			return false
+			return offsets
 		}
 		if rest = rest[i+1:]; rest[0] != '(' && rest[0] != ':' {
 			continue
@@ -88,93 +87,14 @@ func mayHaveDeadLink(r *repo.Repo, doc *repo.Doc) bool {
 		if end := strings.IndexAny(written, ends); end >= 0 {
 			written = written[:end]
 		}
-		if target := localTarget(written); target != "" && !resolves(r, doc, target) {
-			return true
+		if isDead(r, doc, localTarget(written)) {
+			offsets = append(offsets, len(doc.Text)-len(rest))
 		}
 	}
 }
 
-// localTarget returns the path in a link, or nothing for an address, an anchor or a placeholder.
-func localTarget(written string) string {
-	target, _, _ := strings.Cut(written, "#")
-	target, _, _ = strings.Cut(target, "?")
-	if target == "" || strings.ContainsAny(target, ":{}<>[]()$*|…\\\"'`,=") || strings.ContainsAny(target[:1], "/~@") || !strings.ContainsAny(target, "./") {
-		return ""
-	}
-	target, err := url.PathUnescape(target)
-	lower := strings.ToLower(target)
-	isPlaceholder := func(mark string) bool { return strings.Contains(lower, mark) }
-	first, _, _ := strings.Cut(lower, "/")
-	if err != nil || slices.ContainsFunc(placeholders, isPlaceholder) || slices.Contains([]string{".com", ".org", ".io", ".net", ".dev", ".ai"}, path.Ext(first)) {
-		return ""
-	}
-	return target
-}
-
-var placeholders = []string{"...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_", "www.", "foo.", "foo/", "-name.", "-name/", "_name.", "filename", "placeholder", "file.md", "link-to", "url"}
-
-// resolves accepts a path from the file, and from each folder that an agent might take for its own.
-func resolves(r *repo.Repo, doc *repo.Doc, target string) bool {
-	for _, folder := range []string{path.Dir(doc.Path), path.Dir(doc.As), doc.Base, "."} {
-		// Only from the file itself may a path leave the repository, or meet an ignored one.
-		_, presence := r.Tree.Look(path.Join(folder, target))
-		if presence == repo.File || presence == repo.Folder || presence == repo.Unseen && (folder == path.Dir(doc.Path) || target[0] != '.') {
-			return true
-		}
-	}
-	return false
-}
-
-var exampleWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(e\.g\.|for example|such as|like this|example:|if (it |they )?exists?|if (present|available|any)|create[sd]?|generate[sd]?|write to|saved? (to|as|in)|instead of|good:|bad:)|❌|✅`)
-})
-
-func isExample(doc *repo.Doc, link source.Link) bool {
-	line := doc.Line(doc.Pos(link.Offset).Line)
-	before := line[:min(max(strings.Index(line, "["+link.Label), 0), len(line))]
-	section := strings.ToLower(doc.Markdown().Section(link.Offset))
-	return doc.Markdown().InSample(link.Offset) || exampleWords().MatchString(before) || strings.HasSuffix(before, `"`) || strings.Contains(strings.ToLower(line), "if it exists") ||
-		!strings.Contains(link.Target, "references/") && slices.ContainsFunc([]string{"example", "template", "output", "format"}, func(word string) bool { return strings.Contains(section, word) }) &&
-			!strings.Contains(link.Target, "examples") && !strings.Contains(link.Target, "templates/") && !strings.Contains(link.Target, "assets/")
-}
-
-// mustBeHere reports whether a link can only mean a file of this repository. A published file may mean its user's.
-func mustBeHere(r *repo.Repo, doc *repo.Doc, target string) bool {
-	first, rest, nested := strings.Cut(path.Clean(target), "/")
-	if !doc.Loose && doc.Plugin == "" && (path.Ext(target) == ".md" || first == ".." || doc.Kind == harness.Instructions || nested && !r.Tree.Lacks(path.Join(doc.Base, first))) {
-		return true
-	}
-	switch {
-	case path.Base(target) == harness.SkillFile:
-		return true
-	case first == "..":
-		return !r.Tree.Lacks(path.Dir(path.Join(path.Dir(doc.Path), target))) && strings.Contains(rest, "/")
-	case doc.Kind != harness.Skill:
-		return strings.HasPrefix(target, "./") && path.Ext(target) == ".md" && !nested
-	case nested:
-		return slices.Contains([]string{"references", "reference", "scripts", "assets", "resources", "templates", "examples", "rules"}, first) || !r.Tree.Lacks(path.Join(path.Dir(doc.Path), first))
-	}
-	return path.Ext(first) == ".md" && !slices.Contains([]string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "CLAUDE.md", "AGENTS.md", "SECURITY.md"}, first)
-}
-
-// nearby returns a path that exists and differs only in case, or by one "../".
-func nearby(r *repo.Repo, doc *repo.Doc, target string) string {
-	folder, clean := path.Dir(doc.Path), path.Clean(target)
-	if other := r.Tree.OtherCase(path.Join(folder, clean)); other != "" && len(other) >= len(path.Base(clean)) {
-		if inner, ok := strings.CutPrefix(other, folder+"/"); ok || folder == "." {
-			return inner
-		}
-		return path.Join(path.Dir(clean), path.Base(other))
-	}
-	if !strings.HasPrefix(clean, "../") {
-		return ""
-	}
-	for _, other := range []string{"../" + clean, clean[len("../"):], "../../" + clean} {
-		if _, presence := r.Tree.Look(path.Join(folder, other)); presence == repo.File || presence == repo.Folder {
-			return other
-		}
-	}
-	return ""
+func isDead(r *repo.Repo, doc *repo.Doc, target string) bool {
+	return target != "" && !resolves(r, doc, target) && (mustBeHere(r, doc, target) || nearby(r, doc, target) != "")
 }
 
 // deadImports finds the "@path" lines of a file of instructions, which the runtime replaces with that file.

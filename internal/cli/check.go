@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,8 @@ A PATH is checked in the context of its repository. The exit code is 1 if there
 is an error, or with --strict a warning.`,
 		Annotations: map[string]string{formatsKey: "sarif github"},
 		RunE: func(_ *cobra.Command, args []string) error {
+			// Nearly all that a check allocates is kept to its end, so collecting often is wasted.
+			defer debug.SetGCPercent(debug.SetGCPercent(400))
 			f.Paths, f.Today, f.NoBaseline = args, a.today, f.writeBaseline
 			return a.check(f)
 		},

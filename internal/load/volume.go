@@ -2,15 +2,12 @@ package load
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"unsafe"
 
 	"agentlint/internal/repo"
-	"agentlint/internal/source"
 )
 
 // volume is where a repository's files are read from. Names are relative to the root.
@@ -28,7 +25,7 @@ type entry struct {
 	presence repo.Presence
 }
 
-var errSpecial = errors.New("it is a pipe, a socket or a device, not a file")
+var errSpecial = errors.New("it is a folder, a pipe, a socket or a device, not a file")
 
 // disk is a working tree.
 type disk string
@@ -38,12 +35,7 @@ func (d disk) path(name string) string {
 }
 
 func (d disk) list(folder string) ([]entry, error) {
-	file, err := os.OpenFile(d.path(folder), openFlags, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	found, err := file.ReadDir(-1)
+	found, err := os.ReadDir(d.path(folder))
 	entries := make([]entry, len(found))
 	for i, item := range found {
 		entries[i] = entry{item.Name(), repo.Special}
@@ -60,33 +52,6 @@ func (d disk) list(folder string) ([]entry, error) {
 }
 
 func (d disk) read(name string, limit int64) (string, error) { return readFile(d.path(name), limit) }
-
-// readFile never waits on a pipe, and never reads past the limit.
-func readFile(name string, limit int64) (string, error) {
-	file, err := os.OpenFile(name, openFlags, 0)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return "", err
-	case info.IsDir():
-		return "", errors.New("it is a folder, not a file")
-	case !info.Mode().IsRegular():
-		return "", errSpecial
-	case info.Size() > limit:
-		return "", source.ErrTooLarge
-	}
-	data := make([]byte, info.Size())
-	n, err := io.ReadFull(file, data)
-	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
-		return "", err
-	}
-	// Nothing else holds data, and a copy would double the memory of a large tree.
-	return unsafe.String(unsafe.SliceData(data), n), nil
-}
 
 func (d disk) target(name string) (string, error) { return os.Readlink(d.path(name)) }
 

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -37,11 +38,11 @@ var claimForms = sync.OnceValue(func() claimPatterns {
 		described: regexp.MustCompile(`^(?:an? )?(?:(?:restricted|strict|strictly|fast|safe|independent),? )?` + readOnly + `,?(?: [\w/-]+){0,3} ` + role + `\b|(?:^|[-–—;] )` + readOnly + `$`),
 		declared: regexp.MustCompile(`^(?:you(?: are|'re| operate| run)|this (?:agent|skill|command) is|this is)(?: in| as)?(?: an?)?(?: strictly| strict)? ` + readOnly +
 			`(?:$| ?[-–—,;:]| and | by design|(?: [\w/-]+){0,3} ` + role + `\b)|^` + readOnly + `(?: ` + role + `)?(?:$| ?[-–—:;,] ?(?:you )?(?:` + never + ` ` + verbs + ` (?:any )?(?:files?|anything|code)|no (?:code |file )?(?:edits|changes|modifications))\b)`),
-		sworn: regexp.MustCompile(`^(?:\w+: )?(?:(?:you|it|this agent) )?` + never + ` (?:` + verbs + ` (?:any |the )?(?P<object>files?|anything|code(?: or comments)?|codebase)|make any (?P<edits>code |file )?(?:edits|changes))` + ending +
-			`|^(?:analysis|review|report) only ?[-–—:;,] ?no (?P<none>code |file )?(?:edits|changes|modifications)$`),
+		sworn: regexp.MustCompile(`^(?:\w+: )?(?:(?:you|it|this agent) )?` + never + ` (?:` + verbs + ` (?:any |the )?(files?|anything|code(?: or comments)?|codebase)|make any (code |file )?(?:edits|changes))` + ending +
+			`|^(?:analysis|review|report) only ?[-–—:;,] ?no (code |file )?(?:edits|changes|modifications)$`),
 		limited:   regexp.MustCompile(`\b(?:unless|except|until|without|outside|by default|other than|only (?:in|under|create|write)|during|when|if)\b|` + elsewhere),
 		elsewhere: regexp.MustCompile(readOnly + `(?: [\w/-]+)? ?` + elsewhere),
-		staged:    regexp.MustCompile(`(?i)\b(?:phase|step|stage|during|before|template|default|option)\b|^#+ (?:\d|if |when [^t])|\w mode\b`),
+		staged:    regexp.MustCompile(`\b(?:phase|step|stage|during|before|template|default|option)\b|^(?:\d|if |when [^t])|\w mode\b`),
 	}
 })
 
@@ -56,58 +57,90 @@ func (d *Doc) ReadOnlyClaim() (Claim, bool) {
 		}
 	}
 	var weaker Claim
-	at, heading := d.Front.Body, ""
-	for line := range strings.Lines(d.Body()) {
-		start := at
-		if at += len(line); line[0] == '#' {
-			heading = line
-			continue
-		}
-		if len(line) > 2000 || !mayClaim(strings.ToLower(line)) || strings.ContainsAny(line[:1], `|>"`) {
-			continue
-		}
-		parts := sentences(line)
-		for i, sentence := range parts {
-			claim, ok := judgeClaim(sentence)
-			// A bare "Read-only" is a label, and a sentence after a condition shares it.
-			if !ok || len(sentence) < 12 || claimForms().limited.MatchString(strings.ToLower(strings.Join(parts[max(i-1, 0):i+1], " "))) ||
-				claimForms().staged.MatchString(heading) && !strings.Contains(strings.ToLower(heading), "only") || d.Markdown().InCode(at-2) && !strings.HasSuffix(strings.TrimSpace(line), "`") {
-				continue
-			}
-			first, _, _ := strings.Cut(sentence, " ")
-			if claim.Pos = d.Pos(start + max(strings.Index(line, first), 0)); !claim.CodeOnly {
+	for _, start := range candidateLines(d.Body()) {
+		for _, claim := range d.claimsAt(d.Front.Body + start) {
+			if !claim.CodeOnly {
 				return claim, true
 			}
-			if weaker.Says == "" {
-				weaker = claim
-			}
+			weaker = cmp.Or(weaker, claim)
 		}
 	}
 	return weaker, weaker.Says != ""
 }
 
+// claimsAt judges the line that starts at an offset.
+func (d *Doc) claimsAt(start int) []Claim {
+	const longest = 2000
+	line, _, _ := strings.Cut(d.Text[start:], "\n")
+	if len(line) > longest || strings.ContainsAny(line[:1], `#|>"`) {
+		return nil
+	}
+	var claims []Claim
+	parts := sentences(line)
+	for i, sentence := range parts {
+		claim, ok := judgeClaim(sentence)
+		// A bare "Read-only" is a label, and a sentence after a condition shares it.
+		if !ok || len(sentence) < len("read-only mode") || i > 0 && claimForms().limited.MatchString(strings.ToLower(parts[i-1])) {
+			continue
+		}
+		first, _, _ := strings.Cut(sentence, " ")
+		offset := start + max(strings.Index(line, first), 0)
+		section := strings.ToLower(d.Markdown().Section(offset))
+		if !d.Markdown().InCode(offset) && (!claimForms().staged.MatchString(section) || strings.Contains(section, "only")) {
+			claim.Pos = d.Pos(offset)
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+// candidateLines returns the starts of the lines that hold words which every claim has.
+func candidateLines(text string) []int {
+	var starts []int
+	for i := 1; i+3 < len(text); i++ {
+		// Each mark has an "n" or a "v" in it, so most bytes are passed over at once.
+		if c := text[i] | 0x20; c != 'n' && c != 'v' || !isMark(text[i-1:]) {
+			continue
+		}
+		start := strings.LastIndexByte(text[:i], '\n') + 1
+		line, _, _ := strings.Cut(text[start:], "\n")
+		if i = start + len(line); mayClaim(strings.ToLower(line)) {
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
+
+// isMark finds "only", "never", "not" and "don't" by three of their letters.
+func isMark(text string) bool {
+	switch string([]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}) {
+	case "onl", "eve", " no", "nno", "on'", "on\xe2":
+		return true
+	}
+	return false
+}
+
 func mayClaim(lower string) bool {
 	has := func(word string) bool { return strings.Contains(lower, word) }
-	return has("only") && (has("read") || has(" no ")) ||
-		(has("never") || has("not") || has("n't")) && (has("modif") || has("edit") || has("change") || has("write") || has("alter"))
+	return has("read-only") || has("read only") || has("readonly") || has("only") && has(" no ") ||
+		(has("file") || has("code") || has("anything") || has("any ")) && (has("modif") || has("edit") || has("change") || has("write") || has("alter") || has("touch"))
 }
 
 func judgeClaim(sentence string) (Claim, bool) {
 	lower := strings.ToLower(sentence)
 	forms := claimForms()
-	if forms.limited.MatchString(lower) {
-		return Claim{}, false
-	}
 	if forms.declared.MatchString(lower) {
-		return Claim{Says: sentence}, true
+		return Claim{Says: sentence}, !forms.limited.MatchString(lower)
 	}
 	match := forms.sworn.FindStringSubmatch(lower)
-	return Claim{Says: sentence, CodeOnly: match != nil && strings.Contains(strings.Join(match[1:], " "), "code")}, match != nil
+	return Claim{Says: sentence, CodeOnly: match != nil && strings.Contains(strings.Join(match[1:], " "), "code")}, match != nil && !forms.limited.MatchString(lower)
 }
+
+var unmarked = strings.NewReplacer("*", "", "_", "", "`", "", "’", "'", "! ", ". ")
 
 // sentences splits a line, and drops its bullet and its emphasis.
 func sentences(line string) []string {
-	line = strings.NewReplacer("*", "", "_", "", "`", "", "’", "'", "! ", ". ").Replace(line)
+	line = unmarked.Replace(line)
 	line = strings.TrimLeftFunc(line, func(r rune) bool { return r < 'A' || r > 'z' })
 	var found []string
 	for part := range strings.SplitSeq(strings.Join(strings.Fields(line), " "), ". ") {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
@@ -74,16 +75,13 @@ func (r reading) agentTools(data *source.Node) {
 
 	inherited := inheritance(data, listed)
 	if inherited.Via != "" {
-		listed = []toolRule{{name: "mcp__*"}}
-		for _, name := range toolbox.Names() {
-			listed = append(listed, toolRule{name: name})
-		}
+		listed = everyTool()
 	}
 	for _, t := range listed {
 		if isDenied(t, denied) {
 			continue
 		}
-		road := harness.Road{Scope: t.scope(), Pos: t.Pos, Via: fmt.Sprintf("it holds %q", t.Text)}
+		road := harness.Road{Scope: t.scope(), Pos: t.Pos}
 		switch {
 		case inherited.Via != "":
 			road.Pos, road.Via = inherited.Pos, inherited.Via
@@ -92,6 +90,8 @@ func (r reading) agentTools(data *source.Node) {
 			}
 		case t.narrows():
 			road.Via = fmt.Sprintf("%q grants all of %s", t.Text, t.name)
+		default:
+			road.Via = fmt.Sprintf("it holds %q", t.Text)
 		}
 		if road.BySkill = t.name == "Skill"; road.BySkill || slices.Contains(handsOnWork, t.name) {
 			road.Scope, road.Indirect = policy.Delegate, true
@@ -110,6 +110,17 @@ func (r reading) agentTools(data *source.Node) {
 		}
 	}
 }
+
+// everyTool lists the tools by which an agent that inherits all can reach anything.
+var everyTool = sync.OnceValue(func() []toolRule {
+	var tools []toolRule
+	for _, tool := range toolbox {
+		if tool.Scope != "" || tool.Name == "Skill" || slices.Contains(handsOnWork, tool.Name) {
+			tools = append(tools, toolRule{name: tool.Name})
+		}
+	}
+	return append(tools, toolRule{name: "mcp__*"})
+})
 
 // inheritance says why an agent has every tool, if it has.
 func inheritance(data *source.Node, listed []toolRule) harness.Road {

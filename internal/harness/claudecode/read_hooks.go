@@ -75,7 +75,6 @@ func (r reading) handlers(event source.Field, rule string) {
 // isForeign reports frontmatter hooks that are in another tool's form: scripts under names of its own.
 func isForeign(hooks *source.Node) bool {
 	return len(hooks.Entries()) > 0 && !slices.ContainsFunc(hooks.Fields, func(event source.Field) bool {
-		_, near := diag.Nearest(event.Key, hookEvents)
-		return near || len(event.Value.Strings()) == 0
+		return slices.Contains(hookEvents, event.Key) || len(event.Value.Strings()) == 0
 	})
 }

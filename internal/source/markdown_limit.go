@@ -1,0 +1,55 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+)
+
+// MarkdownLimit finds, in one cheap pass, a body that the parser would take too long over.
+func MarkdownLimit(file *File, body int) *SyntaxError {
+	// The parser may scan the rest of a paragraph for each bracket in it, so this bounds
+	// the sum of brackets times length. No body under the cheap size can exceed it.
+	const budget, cheap = 400_000_000, 20_000
+	work, marks, start := 0, 0, body
+	for at := body; at < len(file.Text); {
+		line, _, _ := strings.Cut(file.Text[at:], "\n")
+		if len(line) > MaxDepth && blockDepth(line) > MaxDepth {
+			return TooDeep(file.Pos(at))
+		}
+		at += len(line) + 1
+		if len(file.Text) < cheap {
+			continue
+		}
+		marks += strings.Count(line, "[") + strings.Count(line, "]") + strings.Count(line, "`") + strings.Count(line, "<")
+		if work+marks*(at-start) > budget {
+			message := fmt.Sprintf("a paragraph with %d brackets and backticks is nested or crowded past the limit", marks)
+			return &SyntaxError{Pos: file.Pos(start), Limit: true, Message: message}
+		}
+		if strings.TrimSpace(line) == "" {
+			work, marks, start = work+marks*(at-start), 0, at
+		}
+	}
+	return nil
+}
+
+// blockDepth is at least the number of quotes and lists that a line opens or continues.
+func blockDepth(line string) int {
+	depth, spaces := 0, 0
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == ' ':
+			spaces++
+		case c == '\t':
+			spaces += 4
+		case c == '>', strings.IndexByte("-+*.)", c) >= 0 && i+1 < len(line) && (line[i+1] == ' ' || line[i+1] == '\t'):
+			depth++
+		case c < '0' || c > '9':
+			// Text is often aligned far to the right; only a list item there can nest.
+			if depth > 0 {
+				depth = max(depth, spaces/2)
+			}
+			return depth
+		}
+	}
+	return depth
+}
