@@ -20,8 +20,7 @@ const mostLoose = 10
 type ProposedGate struct {
 	Name string `json:"gate"`
 	// Leg is empty if the claim is no leg's.
-	Leg string `json:"leg"`
-	// Path is relative to the root.
+	Leg        string           `json:"leg"`
 	Path       string           `json:"path"`
 	Says       string           `json:"says"`
 	Forbid     policy.Scopes    `json:"forbid"`

@@ -87,6 +87,9 @@ func Init(ctx context.Context, options InitOptions) (*Started, error) {
 	for i, step := range s.Files {
 		s.Files[i].Path = shown(root, step.Path)
 	}
+	for i, gate := range s.Gates {
+		s.Gates[i].Path = shown(root, gate.Path)
+	}
 	return s, s.advise(root, options)
 }
 
@@ -108,7 +111,7 @@ func create(root, name, text string) (Step, error) {
 
 func (s *Started) startPolicy(root string, today time.Time) error {
 	if i := slices.IndexFunc(policy.FileNames, func(name string) bool { return present(root, name) }); i >= 0 {
-		s.Files = append(s.Files, Step{Path: policy.FileNames[i], Action: kept, Detail: "it exists already"})
+		s.Files = append(s.Files, Step{Path: policy.FileNames[i], Action: kept})
 		return nil
 	}
 	r, err := load.Repo(load.Options{Root: root, Today: today, NoHistory: true})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,7 +109,7 @@ func (m *machine) withGo() *machine {
 
 func (m *machine) run(script string, env ...string) (string, bool) {
 	cmd := exec.CommandContext(m.t.Context(), "bash", "-e", "-c", script)
-	cmd.Dir, cmd.Env = m.dir, append(m.env[:len(m.env):len(m.env)], env...)
+	cmd.Dir, cmd.Env = m.dir, slices.Concat(m.env, env)
 	out, err := cmd.CombinedOutput()
 	return string(out), err == nil
 }

@@ -51,12 +51,12 @@ func (p *planner) agents() {
 			p.problem(agent.Path, "the leg %q has the tier %q, which the policy does not define", agent.Leg, tier)
 		case c.Action == created:
 			p.edit(agent.Path, func(file *source.File) (string, error) {
-				return setKeys(&source.File{Path: file.Path, Text: cmp.Or(file.Text, p.newAgent(agent))}, agent.Keys)
+				return source.SetKeys(&source.File{Path: file.Path, Text: cmp.Or(file.Text, p.newAgent(agent))}, agent.Keys)
 			})
 		case agent.Doc == nil || agent.Doc.Data == nil:
 			p.problem(agent.Path, `its settings cannot be read, so they cannot be set; "agentlint check" shows why`)
 		case len(keys) > 0:
-			p.edit(agent.Path, func(file *source.File) (string, error) { return setKeys(file, keys) })
+			p.edit(agent.Path, func(file *source.File) (string, error) { return source.SetKeys(file, keys) })
 		}
 	}
 }
@@ -65,14 +65,6 @@ func conflict(a, b []harness.Key) bool {
 	return slices.ContainsFunc(a, func(key harness.Key) bool {
 		return slices.ContainsFunc(b, func(other harness.Key) bool { return other.Name == key.Name && other.Value != key.Value })
 	})
-}
-
-func setKeys(file *source.File, keys []harness.Key) (string, error) {
-	settings := make([]source.Setting, len(keys))
-	for i, key := range keys {
-		settings[i] = source.Setting(key)
-	}
-	return source.SetKeys(file, settings)
 }
 
 // newAgent starts a file with what the policy says of the leg: its remit, its skills and its gates' sentences.

@@ -88,7 +88,7 @@ func TestSyncLeavesWhatNeedsAPerson(t *testing.T) {
 		"every five minutes":    {"agentlint.cue": reviewPolicy + `legs: review: schedule: "*/2 * * * *"`},
 		"would be read as code": {"agentlint.cue": reviewPolicy + `legs: "${{ 1 }}": {role: "reviewer", shape: "background", schedule: "0 6 * * *"}`},
 		"out of the repository": {"agentlint.cue": strings.Replace(reviewPolicy, ".claude/agents", "../out", 1)},
-		"agentlint writes noth": {"agentlint.cue": strings.Replace(reviewPolicy, ".claude/agents", "link", 1)},
+		"writes nothing":        {"agentlint.cue": strings.Replace(reviewPolicy, ".claude/agents", "link", 1)},
 	} {
 		enter(t, map[string]string{"in/agentlint.cue": reviewPolicy, "in/.claude/agents/review.md": good, "out/.keep": ""})
 		testenv.Write(t, "in", files)

@@ -88,6 +88,7 @@ func TestBadInputIsCountedOrSkippedWithAReason(t *testing.T) {
 		"wide.jsonl":     "\xff\xfe{\x00}\x00",
 		"other.jsonl":    `{"question":"?"}`,
 		"old.jsonl.zst":  "",
+		"mac.jsonl":      strings.ReplaceAll(mainThread("mac").add("mode", `"x":1`).replies(1, 0).text(), "\n", "\r"),
 		"empty.jsonl":    "",
 	})
 	// A dead link is what a file that is deleted between the listing and the reading looks like.
@@ -105,6 +106,7 @@ func TestBadInputIsCountedOrSkippedWithAReason(t *testing.T) {
 	same(t, "skipped", slices.Sorted(slices.Values(skipped)), []string{
 		"gone.jsonl: it was gone before it could be read",
 		"junk.jsonl: 3 lines are torn or damaged, from line 1; the rest is counted",
+		"mac.jsonl: line 1 is torn or damaged; the rest is counted",
 		"negative.jsonl: line 1 is torn or damaged; the rest is counted",
 		`newer.jsonl: 1 record of the unknown type "hologram", here or in later files; the rest is counted`,
 		"old.jsonl.zst: compressed; unpack it to have it counted",

@@ -34,7 +34,7 @@ func (Runtime) Transcript(path string, line []byte, into harness.Recorder) harne
 			ours = ours || c.Peek() == '{'
 		}
 	}
-	if !typed || !ours {
+	if !typed || !ours || !c.Whole() {
 		return nil
 	}
 	t := &transcript{path: path, into: into, stem: strings.TrimSuffix(filepath.Base(path), ".jsonl")}

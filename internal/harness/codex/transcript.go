@@ -82,6 +82,9 @@ func (r *rollout) Decode(line []byte) error {
 		r.itemised = true
 		// Some providers give every response one id, so the thread and its total are part of the key.
 		thread := cmp.Or(p.thread.String(), r.ancestor)
+		if len(p.response) == 0 {
+			p.response = stamp
+		}
 		r.reply(fmt.Appendf(nil, "%s %s %v", thread, p.response, p.total), p.usage, stamp.Time(), inherited || thread != r.id)
 	case "event_msg":
 		if !inherited {
