@@ -46,8 +46,6 @@ type Spec struct {
 	Notes string
 	// Exposed are other folders that the file tools may read.
 	Exposed []string
-	// Variables names those that the policy exposes, which a runtime must not keep from its shell.
-	Variables []string
 	// Project holds the repository's trusted files, from which a runtime takes only what narrows a worker. It may be nil.
 	Project fs.FS
 	Login   Login

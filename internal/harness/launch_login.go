@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentlint/internal/source"
 )
 
 // User is the person whose login a worker borrows.
@@ -143,6 +145,12 @@ func (l Login) SecretNames() []string {
 	return names
 }
 
+// Unset returns a script for a shell to read as it starts, which drops the login's secrets and the variable that named the script.
+func (l Login) Unset(variable string) []byte {
+	names := slices.DeleteFunc(l.SecretNames(), func(name string) bool { return SafeName(name) != name })
+	return []byte("unset " + variable + " " + strings.Join(names, " ") + "\n")
+}
+
 // IsSecretName reports whether a variable or a setting of this name is likely to hold a secret.
 func IsSecretName(name string) bool {
 	name = strings.ToUpper(name)
@@ -156,8 +164,12 @@ func ReadSettings[T any](file string, decode func([]byte, any) error, into *T) e
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	var text *source.File
 	if err == nil {
-		err = decode(bytes.TrimPrefix(data, []byte("\ufeff")), into)
+		text, err = source.Decode(file, string(data))
+	}
+	if err == nil {
+		err = decode([]byte(text.Text), into)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot take the login from %s: %w", file, err)

@@ -94,16 +94,16 @@ type Event struct {
 func Parse(data []byte) ([]Event, error) {
 	var events []Event
 	line := 0
-	for text := range bytes.Lines(data) {
+	for text := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
 		line++
 		var event Event
-		if json.Unmarshal(text, &event) != nil {
-			continue
-		}
+		err := json.Unmarshal(text, &event)
 		if event.Version > Version {
 			return events, fmt.Errorf("line %d has format version %d, and this agentlint reads up to %d", line, event.Version, Version)
 		}
-		events = append(events, event)
+		if err == nil {
+			events = append(events, event)
+		}
 	}
 	return events, nil
 }

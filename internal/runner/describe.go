@@ -57,7 +57,7 @@ func (r *Runner) Preview(p *Plan) Preview {
 	view.Profile, view.Dir, view.Command, view.Writable, view.Readable = &w.profileName, spec.Dir, spec.Args, spec.Write, spec.Read
 	view.Prompt, view.Settings = w.command.Stdin, map[string]string{}
 	for _, pair := range spec.Env {
-		if name, _, _ := strings.Cut(pair, "="); slices.Contains(w.spec.Login.SecretNames(), name) || slices.Contains(w.spec.Variables, name) {
+		if name, _, _ := strings.Cut(pair, "="); slices.Contains(w.spec.Login.SecretNames(), name) || slices.Contains(p.leg().Expose.Env, name) {
 			pair = name + "=[redacted]"
 		}
 		view.Env = append(view.Env, secrets.Prose(pair))

@@ -31,15 +31,25 @@ func (s *site) bearer() string {
 func TestClaudeCodeWorksFromALoginFile(t *testing.T) {
 	s := newSite(t, claude)
 	const file = ".claude/.credentials.json"
-	s.script(sh(`cat ~/`+file+`; sed -i s/old-refresh/new-refresh/ ~/`+file+"; "+greet), scripted.Say("I saw old-access and new-refresh.\n"+done))
+	// Claude Code refreshes only at its makers' address, so the test does to the copy what a refresh would.
+	lent := make(chan string, 1)
+	s.script(sh(greet), scripted.Step{Decide: func(scripted.Request) scripted.Step {
+		copies, _ := filepath.Glob(filepath.Join(s.temp, "*", "home", file))
+		for _, name := range copies {
+			text, _ := os.ReadFile(name)
+			lent <- string(text)
+			_ = os.WriteFile(name, []byte(strings.Replace(string(text), "old-refresh", "new-refresh", 1)), 0o600)
+		}
+		return scripted.Say("I saw old-access and new-refresh.\n" + done)
+	}})
 	s.withoutKey(file, `{"mcpOAuth": {"wiki": {"accessToken": "wiki-login"}}, "claudeAiOauth": {"accessToken": "old-access", "refreshToken": "old-refresh",
 		"expiresAt": 99999999999999, "scopes": ["user:inference"], "subscriptionType": "max"}}`)
-	testenv.Write(s, s.home, map[string]string{".claude/CLAUDE.md": "A private note.\n", ".claude/settings.json": `{"env": {"OTHER": "a-private-value"}}`})
+	testenv.Write(s, s.home, map[string]string{".claude/CLAUDE.md": "A private note.\n"})
 
 	got := s.run(0, "done", build...)
 	s.equal("the token that was sent", s.bearer(), "Bearer old-access")
 	s.contains("the user's file", s.read(filepath.Join(s.home, file)), "new-refresh", "wiki-login", "99999999999999")
-	s.lacks("what the worker got", s.model.Requests()[1].Body, "wiki-login", "A private note")
+	s.lacks("what the worker got", <-lent+s.model.Requests()[1].Body, "wiki-login", "A private note")
 	s.lacks("what is left in the repository", s.files(filepath.Join(s.root, ".agentlint"))+got.progress, "old-access", "new-refresh")
 }
 

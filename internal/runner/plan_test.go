@@ -46,7 +46,7 @@ func TestARefusedRunAsksNoModel(t *testing.T) {
 		{"no policy", "policy", "agentlint init", func(s *site) { s.must(os.Remove(filepath.Join(s.root, "agentlint.cue"))) }},
 		{"no repository", "repository", "no repository", func(s *site) { s.must(os.RemoveAll(filepath.Join(s.root, ".git"))) }},
 		{"no commit", "repository", "HEAD", func(s *site) { s.git("checkout", "-q", "--orphan", "new") }},
-		{"a need", "needs", "web", func(s *site) { s.replace("tasks/T-1.md", "risk: low", "needs: [read, web]") }},
+		{"another leg's scope", "needs", "tracker", func(s *site) { s.replace("tasks/T-1.md", "risk: low", "needs: [read, 'mcp:tracker/label']") }},
 		{"a need that the task narrows away", "needs", "shell", func(s *site) { s.replace("tasks/T-1.md", "risk: low", "needs: [shell]\nscope: [read, edit]") }},
 		{"a misspelt plan", "task", "files", func(s *site) { s.replace("tasks/T-1.md", "files:", "file:") }},
 		{"an absolute path", "files", "not relative", files("/etc/hostname")},

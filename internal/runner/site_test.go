@@ -85,6 +85,13 @@ func newSite(t *testing.T, id string) *site {
 	return s
 }
 
+// in returns the same user and repository with another runtime.
+func (s *site) in(id string) *site {
+	other := *s
+	other.runtime, other.env = id, append(slices.Clone(s.env), "PATH="+testenv.RuntimeBin(s, id)+":"+strings.TrimPrefix(s.env[0], "PATH="))
+	return &other
+}
+
 func (s *site) offline() harness.Offline { return all.ByID(s.runtime).(harness.Scriptable).Offline("") }
 
 func (s *site) must(err error) {

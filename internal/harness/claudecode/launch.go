@@ -107,7 +107,7 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 			".claude.json":         harness.EncodeJSON(user),
 			".claude/scope.json":   harness.EncodeJSON(settings),
 			".claude/servers.json": harness.EncodeJSON(map[string]map[string]launchServer{"mcpServers": servers}),
-			".claude/shell.sh":     []byte("unset CLAUDE_ENV_FILE " + strings.Join(spec.Login.SecretNames(), " ") + "\n"),
+			".claude/shell.sh":     spec.Login.Unset("CLAUDE_ENV_FILE"),
 			".claude/CLAUDE.md":    projectInstructions(spec),
 		},
 		Stdin: spec.Prompt,

@@ -68,7 +68,7 @@ type launchContext struct {
 const launchSettings = `{
   "general": {"maxAttempts": %d, "enableAutoUpdate": false, "enableAutoUpdateNotification": false, "plan": {"enabled": false}},
   "privacy": {"usageStatisticsEnabled": false},
-  "security": {"auth": %s, "environmentVariableRedaction": {"enabled": true, "allowed": %s, "blocked": %s}},
+  "security": {"auth": %s},
   "advanced": {"ignoreLocalEnv": true},
   "hooksConfig": {"enabled": false},
   "skills": {"enabled": false},
@@ -111,7 +111,6 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 		effort = fmt.Sprintf(effortOverride, harness.EncodeJSON(strings.ToUpper(spec.Effort)))
 	}
 	settings := fmt.Appendf(nil, launchSettings, user.General.MaxAttempts, harness.EncodeJSON(user.Security.Auth),
-		harness.EncodeJSON(append([]string{}, spec.Variables...)), harness.EncodeJSON(append([]string{}, spec.Login.SecretNames()...)),
 		spec.Scope.Has(policy.Delegate), harness.EncodeJSON(launchContext{FileName: instructionNames(spec.Project), Directories: spec.Folders()}), effort, harness.EncodeJSON(servers))
 
 	args := []string{"--output-format", "stream-json", "--approval-mode", "yolo", "--extensions", "none"}
@@ -120,10 +119,12 @@ func (Runtime) Launch(spec harness.Spec) (harness.Command, error) {
 	}
 	return harness.Command{
 		Args: args, Stdin: plainMentions(spec),
-		Env: slices.Concat(spec.Login.Env, []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "NO_BROWSER=true"}),
+		Env: slices.Concat(spec.Login.Env, []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "NO_BROWSER=true", "BASH_ENV=" + filepath.Join(spec.Home, ".gemini", "shell.sh")}),
 		Files: map[string][]byte{
 			".gemini/settings.json":       settings,
 			".gemini/policies/scope.toml": rulesFile,
+			// Its own redaction of variables would also drop those that the policy exposes.
+			".gemini/shell.sh": spec.Login.Unset("BASH_ENV"),
 		},
 		// Gemini CLI runs only in a folder that it trusts, and then takes servers and commands from these.
 		Hide: []string{".gemini/settings.json", ".gemini/.env", ".gemini/policies"},

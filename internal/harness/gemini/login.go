@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,9 +72,11 @@ func (Runtime) Login(user harness.User, _ string) (harness.Login, error) {
 
 // dotenv returns the assignments in a file where Gemini CLI's manual has users keep their key.
 func dotenv(file string) []string {
-	data, _ := os.ReadFile(file) // Gemini CLI, too, passes over one that it cannot read.
+	var text string
+	// Gemini CLI, too, passes over one that it cannot read.
+	_ = harness.ReadSettings(file, func(data []byte, _ any) error { text = string(data); return nil }, &text)
 	var env []string
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+	for line := range strings.Lines(text) {
 		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if !ok || strings.HasPrefix(name, "#") {
 			continue
