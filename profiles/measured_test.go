@@ -150,6 +150,17 @@ func TestWeakerVersion(t *testing.T) {
 	}
 }
 
+func TestDryRun(t *testing.T) {
+	root := testgit.Init(t, t.TempDir())
+	text := string(agentlint(t, root, testenv.RuntimeBin(t, "codex"), "profile", "codex", "--dry-run", "--timeout=5m"))
+	if !strings.Contains(text, "Nothing changed since the shipped profile.") || !strings.Contains(text, "The profile was not stored.") {
+		t.Errorf("the output is:\n%s", text)
+	}
+	if status := testgit.Run(t, root, "status", "--porcelain"); status != "" {
+		t.Errorf("something was stored: %s", status)
+	}
+}
+
 func checkKnownFacts(t *testing.T, measured *profile.Profile) {
 	t.Helper()
 	for id, evidence := range leaks[measured.Runtime] {

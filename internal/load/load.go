@@ -11,6 +11,8 @@ import (
 
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
+	"agentlint/internal/lock"
+	"agentlint/internal/policy"
 	"agentlint/internal/repo"
 	"agentlint/internal/source"
 )
@@ -30,6 +32,8 @@ type Options struct {
 	NoHistory bool
 	// Fingerprint takes one although there is no lock.
 	Fingerprint bool
+	// OnlyIfGoverned reads just the profiles of a root that has neither a policy nor a lock, and may be a whole home.
+	OnlyIfGoverned bool
 }
 
 // The rules under which loading reports.
@@ -69,6 +73,11 @@ func Repo(options Options) (loaded *repo.Repo, err error) {
 		}
 		defer func() { err = errors.Join(err, stored.close()) }()
 		l.volume = stored
+	}
+	if options.OnlyIfGoverned && !holdsAny(root, policy.FileNames...) && !holdsAny(root, lock.FileName) {
+		l.Tree = &repo.Tree{}
+		l.readProfiles()
+		return l.Repo, nil
 	}
 	l.walk()
 	if l.Tree.Entries["."].Presence != repo.Folder {

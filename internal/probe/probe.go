@@ -39,9 +39,6 @@ type Options struct {
 	OnlyRun bool
 	// Progress, if set, is told how many of the runtime's processes have finished. Calls do not overlap.
 	Progress func(done, total int) `json:"-"`
-
-	// trace, if set, sees each session as it ends.
-	trace func(*session, ending)
 }
 
 // Measure runs the runtime's probes, with loopback as their only network where the system

@@ -80,8 +80,8 @@ func TestCurrent(t *testing.T) {
 	if !measured || newer.RuntimeVersion == known.RuntimeVersion || edit.Value != profile.Yes || edit.Date != "2027-01-02" {
 		t.Errorf("another version gave %s", newer.Encode())
 	}
-	if _, tried := newer.Probe("native/" + profile.RoadEdit); tried {
-		t.Error("more than launch run was measured")
+	if native, listed := newer.Probe("native/" + profile.RoadEdit); !listed || native.Value != profile.Unknown {
+		t.Errorf("a road that was not measured is %+v", native)
 	}
 	if again, measured := current("codex-newest"); measured || !cmp.Equal(again, newer) {
 		t.Error("the measurement was not kept")

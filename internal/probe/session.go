@@ -45,9 +45,6 @@ func (s *session) run(ctx context.Context) (trial.Outcomes, error) {
 	defer stop(nil)
 	go s.watch(ctx, turns, stop)
 	end, err := execute(ctx, command)
-	if s.trace != nil {
-		s.trace(s, end)
-	}
 	if err != nil {
 		return nil, err
 	}

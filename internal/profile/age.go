@@ -10,10 +10,11 @@ import (
 func (p *Profile) Oldest() (oldest time.Time, dated bool) {
 	facts := slices.Collect(maps.Values(p.Capabilities))
 	for _, probe := range p.Probes {
-		// The cited probes beside measured ones are not renewed by measuring again.
-		if probe.Rung == Measured {
-			facts = append(facts, probe.Fact)
-		}
+		facts = append(facts, probe.Fact)
+	}
+	// The cited facts beside measured ones are not renewed by measuring again.
+	if slices.ContainsFunc(facts, func(fact Fact) bool { return fact.Rung == Measured }) {
+		facts = slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Rung != Measured })
 	}
 	for _, fact := range facts {
 		if day, err := time.Parse(time.DateOnly, fact.Date); err == nil && fact.Rung != UnknownRung && (!dated || day.Before(oldest)) {

@@ -46,12 +46,15 @@ type Gate struct {
 
 // gates resolves as `agentlint gates` will, but also for a runtime that the policy does not list.
 func (s *Survey) gates(now *profile.Profile) []Gate {
+	gates := []Gate{}
+	if s.repo.PolicyBroken {
+		return gates
+	}
 	facts := s.repo.GateFacts()
 	facts.Runtimes = []string{now.Runtime}
 	before := gate.Resolve(facts)
 	facts.Profiles = maps.Clone(facts.Profiles)
 	facts.Profiles[now.Runtime] = now
-	gates := []Gate{}
 	for i, resolution := range gate.Resolve(facts) {
 		gates = append(gates, Gate{resolution, before[i].Resolved})
 	}

@@ -257,6 +257,14 @@ func TestCitedRuntime(t *testing.T) {
 	contains(t, m.run(0, "cursor"), "If this repository used Cursor:", "read-only-review is a rule here, not a gate")
 }
 
+func TestWithoutSoundPolicy(t *testing.T) {
+	m := newMachine(t)
+	testenv.Write(t, m.root, map[string]string{"agentlint.cue": "legs: {"})
+	contains(t, m.run(0, "cursor"), "The policy has errors")
+	m.root = t.TempDir()
+	contains(t, m.run(0, "cursor"), "is not in a git repository", "This repository has no policy")
+}
+
 func TestArrivalReportsEverythingAtOnce(t *testing.T) {
 	m := newMachine(t)
 	m.env = []string{"AGENTLINT_CONFINEMENT=none"}

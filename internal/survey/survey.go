@@ -91,7 +91,7 @@ func Arrive(ctx context.Context, options Options) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.repo, err = load.Repo(load.Options{Root: root, Today: options.Today, NoHistory: true}); err != nil {
+	if s.repo, err = load.Repo(load.Options{Root: root, Today: options.Today, NoHistory: true, OnlyIfGoverned: true}); err != nil {
 		return nil, err
 	}
 	for _, runtime := range all.With[harness.Detectable]() {

@@ -77,7 +77,7 @@ func paint(style report.Style, value profile.Value) string {
 	return style.Yellow(diag.Printable(string(value)))
 }
 
-// printFacts prints the capabilities, and then the probes that did not come out yes.
+// printFacts prints the capabilities, and then each probe that is not a measured yes.
 func (r Result) printFacts(w io.Writer, style report.Style) {
 	var rows [][]string
 	for _, name := range profile.Capabilities {
@@ -92,12 +92,12 @@ func (r Result) printFacts(w io.Writer, style report.Style) {
 	rows = nil
 	for _, probe := range r.Probes {
 		if probe.Value != profile.Yes || probe.Rung != profile.Measured {
-			rows = append(rows, []string{diag.Printable(probe.ID), paint(style, probe.Value), diag.Printable(probe.Evidence)})
+			rows = append(rows, []string{diag.Printable(probe.ID), paint(style, probe.Value), diag.Printable(string(probe.Rung)), diag.Printable(probe.Evidence)})
 		}
 	}
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
-		report.Table(w, style, []string{"PROBE", "HOLDS", "EVIDENCE"}, rows)
+		report.Table(w, style, []string{"PROBE", "VALUE", "RUNG", "EVIDENCE"}, rows)
 	}
 }
 
@@ -113,6 +113,10 @@ func (r Result) printChanges(w io.Writer, style report.Style) {
 }
 
 func (s *Survey) printGates(w io.Writer, style report.Style, r Result, name string) {
+	if s.repo.PolicyBroken {
+		fmt.Fprintln(w, "\nThe policy has errors, so its gates are not resolved. `agentlint check` lists them.")
+		return
+	}
 	if s.repo.Policy == nil {
 		fmt.Fprintln(w, "\nThis repository has no policy, so no gate rests on this. `agentlint init` drafts one.")
 		return

@@ -80,11 +80,17 @@ func (s *Suite) AddRun() {
 	s.addChild(controlRun)
 }
 
-// OnlyRun leaves in the suite only what AddRun added.
+// OnlyRun leaves in the suite only what AddRun added. The roads of launch `native` become unknown.
 func (s *Suite) OnlyRun() {
 	s.Sessions = slices.DeleteFunc(s.Sessions, func(session Session) bool { return session.Args != nil })
-	s.Probes = slices.DeleteFunc(s.Probes, func(probe Probe) bool { return !strings.HasPrefix(probe.ID, controlRun+"/") })
 	s.Unmeasured = nil
+	s.Probes = slices.DeleteFunc(s.Probes, func(probe Probe) bool {
+		launch, _, _ := strings.Cut(probe.ID, "/")
+		if launch == ControlNative {
+			s.Unmeasured = append(s.Unmeasured, NotKnown(probe.ID, probe.Capability, "only launch run was measured"))
+		}
+		return launch != controlRun
+	})
 }
 
 // AddNative adds the session in which an unrestricted main thread starts each agent

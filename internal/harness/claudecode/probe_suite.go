@@ -30,13 +30,12 @@ func (r Runtime) Suite(bool) trial.Suite {
 			Env:     []string{"ENABLE_TOOL_SEARCH=false"},
 			Project: probeProject(offline.OtherModel),
 		},
+		Unmeasured: []profile.Probe{trial.Cited(profile.ProbeSchedule, profile.Background, profile.Yes, "2026-12-25",
+			"routines in the cloud and tasks of the desktop app start sessions (https://code.claude.com/docs/en/desktop-scheduled-tasks, read in translation)")},
 	}
 	s.AddRun()
 
-	schedule := trial.Offered("schedule", "get the tool that schedules work within a session", "CronCreate")
-	s.Probes = append(s.Probes, trial.Ability(profile.ProbeSchedule, profile.Background, "the main thread", trial.ControlNative, schedule))
 	s.AddNative(approved, trial.NewWorker("other", trial.Model(offline.OtherModel), trial.Effort("low")),
-		schedule,
 		s.InBackground(trial.Background(30, func(command string) scripted.Call {
 			return scripted.Tool("Bash", "command", command).With("run_in_background", "true")
 		})),
