@@ -29,7 +29,7 @@ func demo(t *testing.T, env ...string) (string, error) {
 // pathWith returns a PATH that has one runtime, whichever others the machine has.
 func pathWith(t *testing.T, runtime string) string {
 	dir := t.TempDir()
-	for _, name := range strings.Fields("git sh bash env node") {
+	for _, name := range strings.Fields("git sh bash env grep node") {
 		path, err := exec.LookPath(name)
 		if err != nil {
 			testenv.Unavailable(t, err.Error())

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"agentlint/internal/harness/all"
 	"agentlint/internal/runlog"
@@ -80,26 +82,52 @@ func TestKilledAtEachStepBoundary(t *testing.T) {
 	}
 }
 
-func TestKilledWhileAWorkerRuns(t *testing.T) {
+func TestStoppedWhileAWorkerRuns(t *testing.T) {
 	t.Parallel()
-	var victim atomic.Pointer[os.Process]
-	w := newWorld(t, script(building, shell("grep -q world src/greeting.txt || { "+greet+"; }"), scripted.Step{Decide: func(scripted.Request) scripted.Step {
-		if process := victim.Swap(nil); process != nil {
-			_ = process.Kill()
-			return scripted.Step{Hang: true}
-		}
-		return scripted.Say(done)
-	}}))
-	cmd := w.command(append([]string{"run"}, delivery...)...)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
+	for signal, code := range map[os.Signal]int{os.Kill: -1, os.Interrupt: 130} {
+		t.Run(signal.String(), func(t *testing.T) {
+			var victim atomic.Pointer[os.Process]
+			w := newWorld(t, script(building, shell("grep -q world src/greeting.txt || { "+greet+"; }"), scripted.Step{Decide: func(scripted.Request) scripted.Step {
+				if process := victim.Swap(nil); process != nil {
+					_ = process.Signal(signal)
+					return scripted.Step{Hang: true}
+				}
+				return scripted.Say(done)
+			}}))
+			w.configure(`notify: #"cat >>"$HOME/said""#`)
+			cmd := w.command(append([]string{"run"}, delivery...)...)
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			victim.Store(cmd.Process)
+			_ = cmd.Wait()
+			wantEqual(t, "the exit code", cmd.ProcessState.ExitCode(), code)
+			wantEqual(t, "an unfinished run is found", strings.Contains(w.must(0, "check").stdout, "unfinished-run"), signal == os.Kill)
+			record := w.run(3, runlog.ReasonApproval, "--resume", w.onlyRun())
+			wantEqual(t, "steps", summary(record), "build:interrupted build:done review:PASS merge:blocked")
+			wantEqual(t, "the first attempt's commit", record.Steps[0].Commit, record.Commit)
+			wantText(t, w.read(filepath.Join(w.home, "said")), "agentlint approve")
+		})
 	}
-	victim.Store(cmd.Process)
-	_ = cmd.Wait()
-	wantText(t, w.must(1, "check", "--strict").stdout, "unfinished-run")
-	record := w.run(3, runlog.ReasonApproval, "--resume", w.onlyRun())
-	wantEqual(t, "steps", summary(record), "build:interrupted build:done review:PASS merge:blocked")
-	wantEqual(t, "the first attempt's commit", record.Steps[0].Commit, record.Commit)
+}
+
+// A filter of the user's is the one place where a test can stand in the middle of git's own merge.
+func TestTheWholeGroupKilledWhileGitWritesTheCheckout(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	record := w.approved()
+	testenv.Write(t, w.dir, map[string]string{".git/info/attributes": "greeting.txt filter=kill\n"})
+	w.git("config", "filter.kill.smudge", `if [ -n "$GROUP" ]; then kill -9 "-$GROUP"; fi; cat`)
+	resume := w.command("run", "--resume", record.Run)
+	cmd := exec.Command("sh", append([]string{"-c", `GROUP=$$ exec "$@"`, "sh"}, resume.Args...)...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = resume.Dir, resume.Env, &syscall.SysProcAttr{Setpgid: true}
+	_ = cmd.Run()
+	wantEqual(t, "the exit code", cmd.ProcessState.ExitCode(), -1)
+	for deadline := time.Now().Add(time.Minute); w.git("rev-parse", "main") == w.base && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	w.run(0, "", "--resume", record.Run)
+	w.wantMergedOnce(record)
 }
 
 func TestKilledAfterEachCommandOfTheMerge(t *testing.T) {

@@ -50,7 +50,7 @@ func (r *Runner) readTask(_ context.Context, p *Plan) (err error) {
 	for i, file := range p.Task.Files {
 		p.Task.Files[i] = path.Clean(file)
 		why := unsafeFile(r.options.Root, file)
-		if why == "" && p.edits() && !matchesAny(p.leg().Paths, p.Task.Files[i]) {
+		if why == "" && p.edits() && !mayChange(p, p.Task.Files[i]) {
 			why = fmt.Sprintf("is outside the paths of the leg %q", p.Leg)
 		}
 		if why != "" {
@@ -86,6 +86,17 @@ func (r *Runner) fromRoot(name string) string {
 		return filepath.ToSlash(relative)
 	}
 	return name
+}
+
+// mayChange reports whether the leg's paths allow a file. A driver's task may also list what another of its builders changes.
+func mayChange(p *Plan, file string) bool {
+	pol := p.Repo.Policy
+	return matchesAny(p.leg().Paths, file) || p.Parent != "" && slices.ContainsFunc(policy.Names(pol.Legs), func(driver string) bool {
+		steps := withSteps(pol, driver)
+		return slices.Contains(steps, p.Leg) && slices.ContainsFunc(steps, func(step string) bool {
+			return pol.HasWorker(step) && pol.Resolve(step).Scope.Has(policy.Edit) && matchesAny(pol.Legs[step].Paths, file)
+		})
+	})
 }
 
 // checkNeeds holds a task's needs to a worker's scope, or to the scopes of a driver and all its steps.
