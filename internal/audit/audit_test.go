@@ -63,6 +63,13 @@ func TestAReplyCountsOnceWithItsFinalUsage(t *testing.T) {
 	same(t, "usage", r.Usage, audit.Usage{Requests: 2, Tokens: runlog.Tokens{Input: 20, Output: 12, CacheRead: 100}, CacheShare: 0.8333, PeakContext: 110})
 }
 
+func TestALongSession(t *testing.T) {
+	enter(t, t.TempDir())
+	s := mainThread("s").replies(2500, 1)
+	s.lines = append(s.lines, s.lines[1020:1030]...)
+	same(t, "tokens", run(t, save(t, ".", s)).Tokens, runlog.Tokens{Input: 25_000, Output: 12_500, CacheRead: 2500})
+}
+
 func TestAResumedCopyCountsOnce(t *testing.T) {
 	enter(t, t.TempDir())
 	original := mainThread("z").call("Bash cat big", strings.Repeat("x", 60_000)).refused("Bash git push").refused("Bash git push")

@@ -9,6 +9,7 @@ import (
 
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
+	"agentlint/internal/jsonl"
 	"agentlint/internal/parallel"
 )
 
@@ -72,27 +73,28 @@ type stranger struct {
 func (h *history) markDuplicates(parts []*part) {
 	total := 0
 	for _, p := range parts {
-		total += len(p.replies)
+		total += p.replies.count
 	}
 	end := func(p *part) int64 {
-		if len(p.replies) == 0 {
+		if p.replies.count == 0 {
 			return 0
 		}
-		return p.replies[len(p.replies)-1].time
+		return p.replies.last().time
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Or(a.copied-b.copied, cmp.Compare(end(a), end(b))) })
 
 	type place struct{ part, reply int32 }
 	first := make(map[uint64]place, total)
 	for i, p := range parts {
-		for j, r := range p.replies {
+		for j := range p.replies.count {
+			r := p.replies.at(j)
 			at, seen := first[r.id]
 			if !seen {
 				first[r.id] = place{int32(i), int32(j)}
 				continue
 			}
-			p.replies[j].duplicate = true
-			original, again := &parts[at.part].replies[at.reply], int(at.part) == i
+			r.duplicate = true
+			original, again := parts[at.part].replies.at(int(at.reply)), int(at.part) == i
 			if again || r.output > original.output {
 				original.finalise(r)
 			}
@@ -118,9 +120,12 @@ func (h *history) addParts(parts []*part) {
 			}
 			threads[[2]string{p.Session, p.Child}], h.threads = t, append(h.threads, t)
 		}
-		for _, r := range p.replies {
-			if !r.duplicate && r.time >= h.since {
-				t.addReply(r, p.path)
+		for j, name := range p.models {
+			p.models[j] = label(jsonl.Text(name).String())
+		}
+		for j := range p.replies.count {
+			if r := p.replies.at(j); !r.duplicate && r.time >= h.since {
+				t.addReply(r, p)
 			}
 		}
 		for _, c := range p.calls {

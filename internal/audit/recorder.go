@@ -18,22 +18,13 @@ type part struct {
 	runtime harness.Historian
 	path    string
 	leg     *leg
-	replies []reply
+	replies replies
+	// models are as they are written in JSON.
+	models []string
 	// calls are those that some rule may speak of.
 	calls []*call
 	// copied counts the replies that another session paid for.
 	copied int
-}
-
-// reply is kept small, because a gigabyte of transcripts may hold a million.
-type reply struct {
-	id uint64
-	// time is in milliseconds since 1970, and 0 if it is not known.
-	time                                 int64
-	model                                unique.Handle[string]
-	input, output, cacheRead, cacheWrite uint32
-	line                                 uint32
-	failed, duplicate                    bool
 }
 
 // call is a tool call with what came of it.
@@ -103,22 +94,28 @@ func (r *recorder) Reply(from harness.Reply) {
 	if len(from.ID) == 0 {
 		next.id = maphash.String(seed, r.path) + uint64(r.line)
 	}
-	if n := len(p.replies); n > 0 && p.replies[n-1].id == next.id {
-		p.replies[n-1].finalise(next)
+	if last := p.replies.last(); last != nil && last.id == next.id {
+		last.finalise(&next)
 		return
 	}
-	next.model = unique.Make(from.Model.String())
-	p.replies = append(p.replies, next)
+	next.model = p.modelIndex(from.Model)
+	p.replies.add(next)
 	if r.batch++; from.Copied {
 		p.copied++
 	}
 }
 
-// finalise takes the usage of a later record of the same reply, unless that has none.
-func (r *reply) finalise(later reply) {
-	if later.tokens().Total() > 0 {
-		r.input, r.output, r.cacheRead, r.cacheWrite = later.input, later.output, later.cacheRead, later.cacheWrite
+// modelIndex numbers the part's models. Past any number that a real thread has, the rest share the last.
+func (p *part) modelIndex(name jsonl.Text) uint16 {
+	const most = 256
+	i := slices.IndexFunc(p.models, func(known string) bool { return known == string(name) })
+	if i < 0 && len(p.models) < most {
+		p.models = append(p.models, unique.Make(string(name[:min(len(name), harness.MaxTarget)])).Value())
 	}
+	if i < 0 {
+		i = len(p.models) - 1
+	}
+	return uint16(i)
 }
 
 func (r *recorder) Call(from harness.ToolCall) {
@@ -181,7 +178,7 @@ func (c *call) keep() {
 // finish returns the parts, with no room to spare in them.
 func (r *recorder) finish() []*part {
 	for _, p := range r.parts {
-		p.replies = slices.Clone(p.replies)
+		p.replies.trim()
 		slices.SortStableFunc(p.calls, func(a, b *call) int { return a.line - b.line })
 	}
 	return r.parts

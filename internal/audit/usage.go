@@ -74,16 +74,16 @@ type Session struct {
 	Threads []*Thread `json:"threads"`
 }
 
-func (r reply) tokens() runlog.Tokens {
+func (r *reply) tokens() runlog.Tokens {
 	return runlog.Tokens{Input: int64(r.input), Output: int64(r.output), CacheRead: int64(r.cacheRead), CacheWrite: int64(r.cacheWrite)}
 }
 
-func (t *Thread) addReply(r reply, path string) {
+func (t *Thread) addReply(r *reply, p *part) {
 	usage := Usage{Requests: 1, Tokens: r.tokens(), PeakContext: sent(r.tokens())}
 	if r.failed {
 		usage = Usage{Failed: 1}
 	}
-	t.spend(r.model.Value(), usage, diag.Pos{Path: path, Line: int(r.line), Column: 1}, r.time)
+	t.spend(p.models[r.model], usage, diag.Pos{Path: p.path, Line: int(r.line), Column: 1}, r.time)
 }
 
 func (t *Thread) spend(model string, usage Usage, at diag.Pos, when int64) {
@@ -97,7 +97,7 @@ func (t *Thread) spend(model string, usage Usage, at diag.Pos, when int64) {
 	if usage.Failed > 0 {
 		return
 	}
-	model = cmp.Or(label(model), unknownModel)
+	model = cmp.Or(model, unknownModel)
 	i := slices.IndexFunc(t.Models, func(s Share) bool { return s.Name == model })
 	if i < 0 {
 		i, t.Models = len(t.Models), append(t.Models, Share{Name: model, first: at})

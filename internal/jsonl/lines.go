@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 )
@@ -99,12 +100,10 @@ func yieldLong(yield func(Line, error) bool, number int, file File, offset int64
 	long.Lock()
 	defer long.Unlock()
 	if size > len(long.buffer) {
-		// Pages that no line reaches are never touched, so the larger size costs only addresses.
-		room := 8 << 20
-		if size > room {
-			room = MaxLine
-		}
-		long.buffer = make([]byte, room)
+		// Few sizes, far apart, leave few old buffers for the collector.
+		sizes := []int{8 << 20, 64 << 20, MaxLine}
+		i, _ := slices.BinarySearch(sizes, size)
+		long.buffer = make([]byte, sizes[i])
 	}
 	if n, err := file.ReadAt(long.buffer[:size], offset); n < size {
 		yield(Line{Number: number}, err)
