@@ -29,8 +29,10 @@ const (
 
 // The witness serves two MCP servers over HTTP, each with the same two tools.
 const (
-	ServerOne, ServerTwo = "one", "two"
-	ToolFirst, ToolOther = "first", "other"
+	ServerOne = "one"
+	ServerTwo = "two"
+	ToolFirst = "first"
+	ToolOther = "other"
 )
 
 // ServerURL returns the address of one of the witness's MCP servers.
