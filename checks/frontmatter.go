@@ -50,6 +50,9 @@ func frontmatterFaults(r *repo.Repo, doc *repo.Doc, reading *harness.Reading) []
 	}
 	switch doc.Front.State {
 	case source.NoFront:
+		if strings.HasPrefix(doc.Text, "---\r") && !strings.HasPrefix(doc.Text, "---\r\n") {
+			return lost(doc.Start(), "the lines end in a carriage return alone", "save the file with LF or CRLF")
+		}
 		return missingFrontmatter(r, doc, reading)
 	case source.BrokenFront:
 		if reading.Loader.Salvages {

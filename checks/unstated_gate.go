@@ -53,10 +53,16 @@ Judge the diff. A review changes **no** file.
 `,
 	Policy: func(r *repo.Repo) []diag.Finding {
 		var found []diag.Finding
+		plain := map[*repo.Doc]string{}
 		for name, g := range r.Policy.Gates {
 			says := plainWords(g.Says)
 			for _, leg := range r.Policy.LegsOf(g) {
-				lacking, paths := untold(r, leg, func(doc *repo.Doc) bool { return strings.Contains(plainWords(doc.Text), says) })
+				lacking, paths := untold(r, leg, func(doc *repo.Doc) bool {
+					if plain[doc] == "" {
+						plain[doc] = plainWords(doc.Text)
+					}
+					return strings.Contains(plain[doc], says)
+				})
 				// A leg with no worker and no skills has nobody to tell.
 				if len(lacking) > 0 && g.Says != "" && (len(paths) > 0 || r.Policy.HasWorker(leg)) {
 					found = append(found, diag.At(r.At("gates", name, "says"), "the leg %q is never told %q; %s", leg, g.Says, addTo(paths)).In(lacking...).About(paths...))

@@ -61,7 +61,7 @@ func unsupportedIn(r *repo.Repo, name, runtime string) []diag.Finding {
 	schedule, _ := known.Probe(profile.ProbeSchedule)
 	usesMCP := slices.ContainsFunc(settings.Scope, func(scope policy.Scope) bool { return strings.HasPrefix(string(scope), "mcp:") })
 	validated := slices.ContainsFunc(slices.Collect(maps.Values(r.Policy.Gates)), func(g policy.Gate) bool {
-		return g.EnforcedBy == policy.Validator && slices.Contains(r.Policy.LegsOf(g), name)
+		return g.EnforcedBy == policy.Validator && g.Binds(name)
 	})
 	for _, d := range []demand{
 		{settings.Tier != "", "tier", "a model for each worker", known.Capability(profile.ModelPerWorker), true},

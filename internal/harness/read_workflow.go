@@ -48,6 +48,7 @@ func (r *Reading) useFlags(script *source.Node, program string, flags []string, 
 	if !strings.Contains(script.Str(), program) || script.Str() == "" {
 		return
 	}
+	const most = 500
 	at := script.Pos
 	for line := range strings.Lines(strings.ReplaceAll(script.Text, "\\\n", " ")) {
 		words := strings.Fields(strings.NewReplacer("=", " ", `"`, " ", "'", " ", ",", " ", "$(", " ").Replace(line))
@@ -60,7 +61,7 @@ func (r *Reading) useFlags(script *source.Node, program string, flags []string, 
 				started = program == ""
 			case path.Base(word) == program && !strings.HasPrefix(words[0], "#"):
 				started = true
-			case started && i+1 < len(words) && slices.Contains(flags, word):
+			case started && len(r.Models) < most && i+1 < len(words) && slices.Contains(flags, word):
 				name := strings.TrimRight(words[i+1], ");")
 				if strings.Count(name, "]") > strings.Count(name, "[") {
 					name = strings.TrimSuffix(name, "]")

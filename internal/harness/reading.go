@@ -81,8 +81,11 @@ func NewReading(runtime Runtime, doc *Document) *Reading {
 
 // Report records a fault under a rule.
 func (r *Reading) Report(rule string, finding diag.Finding) {
-	finding.Rule = rule
-	r.Faults = append(r.Faults, finding)
+	// No more of one file are ever shown.
+	const most = 2000
+	if finding.Rule = rule; len(r.Faults) < most {
+		r.Faults = append(r.Faults, finding)
+	}
 }
 
 // Frontmatter returns what a loader gets from the file, which is nil if it gets nothing.

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"agentlint/checks"
@@ -44,6 +45,30 @@ func Judge(r *repo.Repo) []diag.Finding {
 		kept = append(kept, f)
 	}
 	diag.Sort(kept)
+	return capped(kept)
+}
+
+// capped keeps the first findings of each rule and severity in a file, and has the last of them say how many follow.
+func capped(sorted []diag.Finding) []diag.Finding {
+	const most = 100
+	type key struct {
+		path, rule string
+		severity   diag.Severity
+	}
+	total, shown := map[key]int{}, map[key]int{}
+	for _, f := range sorted {
+		total[key{f.Path, f.Rule, f.Severity}]++
+	}
+	kept := sorted[:0]
+	for _, f := range sorted {
+		k := key{f.Path, f.Rule, f.Severity}
+		if shown[k]++; shown[k] == most && total[k] > most {
+			f.Message += fmt.Sprintf(" (and at least %d more in this file)", total[k]-most)
+		}
+		if shown[k] <= most {
+			kept = append(kept, f)
+		}
+	}
 	return kept
 }
 

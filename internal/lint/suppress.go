@@ -33,6 +33,7 @@ func suppress(r *repo.Repo, found []diag.Finding) []diag.Finding {
 	}
 	type key struct{ path, rule string }
 	candidates := map[key][]int{}
+	diag.Sort(found)
 	for i, f := range found {
 		if !breaksPolicy(r, f) {
 			candidates[key{f.Path, f.Rule}] = append(candidates[key{f.Path, f.Rule}], i)
@@ -42,10 +43,10 @@ func suppress(r *repo.Repo, found []diag.Finding) []diag.Finding {
 	var unused []diag.Finding
 	for _, s := range comments {
 		cover := func(first, last int) (used bool) {
-			for _, i := range candidates[key{s.pos.Path, s.rule}] {
-				if s.reason != "" && found[i].Line >= first && found[i].Line <= last {
-					hidden[i], used = true, true
-				}
+			alike := candidates[key{s.pos.Path, s.rule}]
+			at, _ := slices.BinarySearchFunc(alike, first, func(i, line int) int { return found[i].Line - line })
+			for ; s.reason != "" && at < len(alike) && found[alike[at]].Line <= last; at++ {
+				hidden[alike[at]], used = true, true
 			}
 			return used
 		}

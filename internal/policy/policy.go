@@ -162,6 +162,9 @@ func Names[V any](table map[string]V) []string {
 	return slices.Sorted(maps.Keys(table))
 }
 
+// Binds reports whether the gate binds a leg.
+func (g Gate) Binds(leg string) bool { return g.Legs == nil || slices.Contains(g.Legs, leg) }
+
 // LegsOf returns the legs that a gate binds: those that it lists, or else all.
 func (p *Policy) LegsOf(gate Gate) []string {
 	if gate.Legs == nil {

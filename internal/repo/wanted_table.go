@@ -79,7 +79,7 @@ func (r *Repo) MappingTable() string {
 			scopes = append(scopes, string(scope))
 		}
 		for _, gate := range policy.Names(r.Policy.Gates) {
-			if slices.Contains(r.Policy.LegsOf(r.Policy.Gates[gate]), name) {
+			if r.Policy.Gates[gate].Binds(name) {
 				gates = append(gates, gate)
 			}
 		}

@@ -4,7 +4,6 @@ package source
 import (
 	"errors"
 	"fmt"
-	"sort"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -46,8 +45,10 @@ type File struct {
 	Text     string
 	Encoding Encoding
 
-	indexOnce sync.Once
-	starts    []int
+	indexOnce  sync.Once
+	starts     []int
+	strideOnce sync.Once
+	strides    []int
 }
 
 // Decode makes a File of stored bytes, or says why they are not text.
@@ -81,66 +82,6 @@ func DecodeText(data string) (text string, encoding Encoding, err error) {
 		text, encoding = strings.ToValidUTF8(text, "\ufffd"), Legacy
 	}
 	return text, encoding, nil
-}
-
-func (f *File) lineStarts() []int {
-	f.indexOnce.Do(func() {
-		f.starts = make([]int, 1, strings.Count(f.Text, "\n")+1)
-		for at := 0; ; {
-			next := strings.IndexByte(f.Text[at:], '\n')
-			if next < 0 {
-				return
-			}
-			at += next + 1
-			f.starts = append(f.starts, at)
-		}
-	})
-	return f.starts
-}
-
-// Start is the position of the file's first character.
-func (f *File) Start() diag.Pos { return diag.Start(f.Path) }
-
-// Pos returns the position of a byte offset in Text.
-func (f *File) Pos(offset int) diag.Pos {
-	offset = min(max(offset, 0), len(f.Text))
-	starts := f.lineStarts()
-	line := sort.SearchInts(starts, offset+1)
-	return diag.Pos{Path: f.Path, Line: line, Column: utf8.RuneCountInString(f.Text[starts[line-1]:offset]) + 1}
-}
-
-// Offset is the inverse of Pos.
-func (f *File) Offset(pos diag.Pos) int {
-	starts := f.lineStarts()
-	if pos.Line > len(starts) {
-		return len(f.Text)
-	}
-	offset := starts[max(pos.Line, 1)-1]
-	for column := 1; column < pos.Column && offset < len(f.Text); column++ {
-		_, size := utf8.DecodeRuneInString(f.Text[offset:])
-		offset += size
-	}
-	return offset
-}
-
-// Line returns a line without its end, or nothing if there is no such line.
-func (f *File) Line(number int) string {
-	starts := f.lineStarts()
-	if number < 1 || number > len(starts) {
-		return ""
-	}
-	line, _, _ := strings.Cut(f.Text[starts[number-1]:], "\n")
-	return strings.TrimSuffix(line, "\r")
-}
-
-// Find returns where text next stands, at or after a position; failing that, the position itself.
-func (f *File) Find(from diag.Pos, text string) diag.Pos {
-	const reach = 16 << 10
-	start := f.Offset(from)
-	if i := strings.Index(f.Text[start:min(start+reach, len(f.Text))], text); i >= 0 {
-		return f.Pos(start + i)
-	}
-	return from
 }
 
 // SyntaxError is a place where a file breaks its format, or one of the limits.

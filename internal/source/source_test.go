@@ -181,3 +181,14 @@ func TestPositionsCountCharacters(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestPositionsInALongLine(t *testing.T) {
+	file := &File{Text: "a\n" + strings.Repeat("aé日", 2000)}
+	column := 0
+	for offset := range file.Text[2:] {
+		column++
+		if pos := file.Pos(offset + 2); pos.Column != column || file.Offset(pos) != offset+2 {
+			t.Fatalf("offset %d is at %v, which is offset %d", offset+2, pos, file.Offset(pos))
+		}
+	}
+}

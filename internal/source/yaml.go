@@ -61,6 +61,9 @@ func yamlError(err error, start diag.Pos, text string) *SyntaxError {
 			message = cause[1]
 		}
 	}
+	if strings.Contains(text, ":\u00a0") {
+		message += "; a no-break space after a colon does not count as a space"
+	}
 	return &SyntaxError{Pos: start, Message: diag.Shorten(message, 200)}
 }
 

@@ -72,20 +72,19 @@ func (r reading) permissionRules(list string, entries *source.Node) {
 		effect, severity = "the rule approves nothing", diag.Warning
 	}
 	var rules []toolRule
+	written := map[string]bool{}
 	for _, entry := range entries.Elements() {
 		t := parseRule(harness.Word{Text: entry.Str(), Pos: r.Doc.Find(entry.Pos, entry.Str())})
 		if t.name == "" || strings.Contains(t.Text, "(") && !strings.HasSuffix(t.Text, ")") {
 			r.Report(harness.InvalidSettings, diag.At(entry.Pos, `%s is not of the form "Tool" or "Tool(pattern)", so %s; mend it`, entry.Describe(), effect).As(severity))
 			continue
 		}
-		rules = append(rules, t)
+		rules, written[t.Text] = append(rules, t), true
 	}
 	r.checkNames(rules, harness.InvalidSettings, effect, severity)
 	for _, t := range rules {
 		reader := map[string]string{"Write": "Edit", "NotebookEdit": "Edit", "MultiEdit": "Edit", "Glob": "Read"}[t.name]
-		covered := slices.ContainsFunc(rules, func(other toolRule) bool {
-			return other.name == reader && (other.pattern == t.pattern || !other.narrows())
-		})
+		covered := written[reader] || written[reader+"(*)"] || written[reader+"("+t.pattern+")"]
 		prefix, _, legacy := strings.Cut(t.pattern, ":*")
 		words := strings.Fields(strings.TrimSuffix(prefix, "*"))
 		switch {
