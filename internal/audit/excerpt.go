@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"agentlint/internal/diag"
@@ -47,12 +48,20 @@ func label(name string) string {
 	return excerpt(name)
 }
 
+// described remembers each quotation. A habit is seen many times, and redacting it is the dearest part of a finding.
+var described sync.Map
+
 // describe quotes a use of a tool.
 func describe(use harness.ToolUse) string {
-	if use.Target == "" {
-		return label(use.Tool)
+	if text, ok := described.Load(use); ok {
+		return text.(string)
 	}
-	return label(use.Tool) + " `" + excerpt(use.Target) + "`"
+	text := label(use.Tool)
+	if use.Target != "" {
+		text += " `" + excerpt(use.Target) + "`"
+	}
+	described.Store(use, text)
+	return text
 }
 
 // grouped writes a number with commas.

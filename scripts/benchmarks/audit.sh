@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Audits 1 GB of transcripts beside ccusage, as long sessions and as very short ones. Prints the
+# Audits 1 GB of transcripts beside ccusage, as long sessions, short ones and tiny files. Prints the
 # median of five interleaved runs, and fails if a total is wrong or a target is missed.
 set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
@@ -21,9 +21,10 @@ peak() { cut -d' ' -f2 "$1.times" | sort -n | awk 'END {print int($1 / 1024)}'; 
 missed=0
 echo '| 1 GB as | files | agentlint | memory | ccusage | memory | speed | totals |'
 echo '|---|---|---|---|---|---|---|---|'
-for requests in 200 2; do
+for shape in "200 140" "2 140" "2 6"; do
+	read -r requests prompt <<<"$shape"
 	rm -rf claude ./*.times
-	truth=$(./transcripts claude 1024 "$requests" | jq -cS .)
+	truth=$(./transcripts claude 1024 "$requests" "$prompt" | jq -cS .)
 	for _ in 1 2 3 4 5; do
 		measure ours "$AGENTLINT" audit claude/projects --format json
 		measure theirs "$ccusage" claude daily --offline --json
@@ -35,8 +36,9 @@ for requests in 200 2; do
 		totals="true $truth, agentlint $ours, ccusage $theirs" missed=1
 	fi
 	speed=$(awk "BEGIN {printf \"%.1f\", $(median theirs) / $(median ours)}")
-	echo "| sessions of $requests requests | $(jq .files ours.json) | $(median ours) s | $(peak ours) MB | $(median theirs) s | $(peak theirs) MB | ${speed}x | $totals |"
-	awk "BEGIN {exit !($(median ours) < 5 && $(peak ours) < 200 && $speed >= 2)}" || missed=1
+	echo "| sessions of $requests requests, $prompt KB of prompt | $(jq .files ours.json) | $(median ours) s | $(peak ours) MB | $(median theirs) s | $(peak theirs) MB | ${speed}x | $totals |"
+	# No runtime writes files as small as the last shape's. Opening them takes much of either program's time.
+	awk "BEGIN {exit !($(median ours) < 5 && $(peak ours) < 200 && ($speed >= 2 || $prompt < 140))}" || missed=1
 done
 if [ "$missed" = 1 ]; then
 	echo 'missed: the targets are true totals, under 5 s, under 200 MB and twice the speed of ccusage' >&2

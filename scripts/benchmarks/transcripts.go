@@ -2,10 +2,11 @@
 
 // Transcripts writes sessions in Claude Code's format, and prints their true totals as JSON.
 //
-//	go run transcripts.go DIR MEGABYTES REQUESTS_A_SESSION
+//	go run transcripts.go DIR MEGABYTES REQUESTS_A_SESSION PROMPT_KILOBYTES
 //
 // A reply takes one to three lines and calls a tool. A result has 0.2 to 8 KB of source text, which
 // Claude Code stores twice; one in 500 has 60 KB. Every third session has a sub-agent.
+// Each thread opens with its prompt and tools, which take about 140 KB in Claude Code 2.1.
 package main
 
 import (
@@ -24,7 +25,7 @@ import (
 type writer struct {
 	random                               *rand.Rand
 	when                                 time.Time
-	serial, written                      int
+	serial, written, prompt              int
 	input, output, cacheRead, cacheWrite int
 }
 
@@ -46,7 +47,7 @@ func (w *writer) thread(path, session string, requests int, sidechain bool) {
 			w.id(), sidechain, fmt.Sprintf(format, args...), w.id(), w.when.Format("2006-01-02T15:04:05.000Z"), session)
 	}
 	line(`"type":"user","message":{"role":"user","content":"%s"}`, w.text(200))
-	line(`"attachment":{"type":"skill_listing","content":"%s"},"type":"attachment"`, w.text(6000))
+	line(`"attachment":{"type":"skill_listing","content":"%s"},"type":"attachment"`, w.text(w.prompt))
 	for i := range requests {
 		id, input, output, read, write := w.id()[24:], 1+w.random.IntN(50), 20+w.random.IntN(900), 20_000+i*1500, w.random.IntN(3000)
 		w.input, w.output, w.cacheRead, w.cacheWrite = w.input+input, w.output+output, w.cacheRead+read, w.cacheWrite+write
@@ -84,7 +85,9 @@ func main() {
 	must(err)
 	requests, err := strconv.Atoi(os.Args[3])
 	must(err)
-	w := &writer{random: rand.New(rand.NewPCG(1, 1)), when: time.Date(2026, 11, 1, 0, 0, 0, 0, time.UTC)}
+	prompt, err := strconv.Atoi(os.Args[4])
+	must(err)
+	w := &writer{prompt: prompt << 10, random: rand.New(rand.NewPCG(1, 1)), when: time.Date(2026, 11, 1, 0, 0, 0, 0, time.UTC)}
 	for n := 0; w.written < megabytes<<20; n++ {
 		session := w.id()
 		stem := filepath.Join(os.Args[1], "projects", fmt.Sprint("-home-user-project", n%20), session)
