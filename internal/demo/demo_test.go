@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { testenv.MainOffline(m) }
 func demo(t *testing.T, env ...string) (string, error) {
 	dir := t.TempDir()
 	cmd := exec.Command(testenv.Binary(t), "demo")
-	cmd.Dir, cmd.Env = dir, append(env, "HOME="+t.TempDir(), "TMPDIR="+dir)
+	cmd.Dir, cmd.Env = dir, append([]string{"HOME=" + t.TempDir(), "TMPDIR=" + dir}, env...)
 	out, err := cmd.CombinedOutput()
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("it left %v", left)

@@ -46,7 +46,7 @@ func (c *course) planAgain(ctx context.Context, last runlog.Record, runtime stri
 	request.Attempt, request.Kept, request.Head = last.Attempt+1, last.Kept, cmp.Or(last.Commit, c.head)
 	var err error
 	if !rebind {
-		err = c.confirmDigest(ctx)
+		err = c.confirmDigest()
 	}
 	if err == nil && edits(c.policy(), c.leg) {
 		request.Head, err = c.tip(ctx)

@@ -75,9 +75,10 @@ func (c *course) rebind(ctx context.Context) error {
 	if request.Base, err = c.fork(ctx, head); err != nil {
 		return err
 	}
-	if head == c.base {
+	switch head {
+	case c.base:
 		head = request.Base
-	} else if head == request.Base {
+	case request.Base:
 		// The work is in the base branch already, which the merge will find.
 		return nil
 	}
@@ -98,7 +99,7 @@ func (c *course) mustRebind(what string) error {
 }
 
 // confirmDigest blocks unless the task, the policy and the skills are those that the run is bound to.
-func (c *course) confirmDigest(ctx context.Context) error {
+func (c *course) confirmDigest() error {
 	if _, err := os.Stat(c.taskPath()); c.task != "" && errors.Is(err, os.ErrNotExist) {
 		return c.mustRebind("the task " + c.task + " is gone")
 	}
@@ -111,7 +112,7 @@ func (c *course) confirmDigest(ctx context.Context) error {
 
 // confirm is confirmDigest, and also blocks unless the branch is where the run left it.
 func (c *course) confirm(ctx context.Context) error {
-	if err := c.confirmDigest(ctx); err != nil {
+	if err := c.confirmDigest(); err != nil {
 		return err
 	}
 	tip, err := c.tip(ctx)

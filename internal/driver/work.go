@@ -66,7 +66,7 @@ func (c *course) step(ctx context.Context, leg, runtime string) (runlog.Record, 
 	var err error
 	if edits(c.policy(), leg) {
 		// A builder goes on from whatever is on the branch: all of it is checked and reviewed afterwards.
-		if err = c.confirmDigest(ctx); err == nil {
+		if err = c.confirmDigest(); err == nil {
 			request.Head, err = c.tip(ctx)
 		}
 		request.Rounds = c.rounds(leg)
@@ -137,7 +137,7 @@ func (c *course) judge(ctx context.Context, review runlog.Record) error {
 		// Staying at this stage with no step pending makes a resume ask again.
 		return errors.Join(c.advance(c.stage, c.head), &stop{runlog.Failed, "no-verdict", fmt.Sprintf("%s gave no verdict on %.12s", review.Leg, c.head)})
 	}
-	if err := c.confirmDigest(ctx); err != nil {
+	if err := c.confirmDigest(); err != nil {
 		return err
 	}
 	task, _, err := c.loadTask()
