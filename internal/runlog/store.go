@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"agentlint/internal/atomicfile"
 )
 
 // WorkDir holds a folder for each run, and ignores itself.
@@ -65,7 +67,7 @@ func Open(root, run string) (*Writer, error) {
 	if !ValidID(run) {
 		return nil, fmt.Errorf("%q cannot name a run", run)
 	}
-	if err := errors.Join(makeDir(root, ".agentlint"), makeDir(root, Dir)); err != nil {
+	if err := makeDirs(root, ".agentlint", Dir); err != nil {
 		return nil, err
 	}
 	path := Path(root, run)
@@ -99,14 +101,16 @@ func (w *Writer) claim() error {
 	return ErrActive
 }
 
-// makeDir refuses a symbolic link, by which a repository could send agentlint's writes elsewhere.
-func makeDir(root, name string) error {
-	path := filepath.Join(root, name)
-	if err := os.Mkdir(path, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s must be a plain folder", path)
+// makeDirs refuses a symbolic link, by which a repository could send agentlint's writes elsewhere.
+func makeDirs(root string, names ...string) error {
+	for _, name := range names {
+		path := filepath.Join(root, name)
+		if err := os.Mkdir(path, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+			return fmt.Errorf("%s must be a plain folder", path)
+		}
 	}
 	return nil
 }
@@ -114,10 +118,8 @@ func makeDir(root, name string) error {
 // Prepare makes WorkDir, and keeps it out of git's sight. It does the same for the logs
 // unless the team commits them.
 func Prepare(root string, committed bool) error {
-	for _, name := range []string{".agentlint", WorkDir, Dir} {
-		if err := makeDir(root, name); err != nil {
-			return err
-		}
+	if err := makeDirs(root, ".agentlint", WorkDir, Dir); err != nil {
+		return err
 	}
 	const everything = "# Written by agentlint.\n*\n"
 	for _, dir := range []string{WorkDir, Dir} {
@@ -125,7 +127,7 @@ func Prepare(root string, committed bool) error {
 		text, err := os.ReadFile(path)
 		switch wanted := dir == WorkDir || !committed; {
 		case wanted && len(text) == 0:
-			err = os.WriteFile(path, []byte(everything), 0o644)
+			err = atomicfile.Write(path, []byte(everything), 0o644)
 		case !wanted && string(text) == everything:
 			err = os.Remove(path)
 		}

@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,7 +28,7 @@ func TestAClaimIsHeldToWhatIsReadBack(t *testing.T) {
 		{"a forged log", "mkdir .agentlint; touch .agentlint/x; git add -f .agentlint; " + greet, "failed files", ".agentlint/x", anyFile},
 		{"a path outside the leg's", "touch x; git add x; " + greet, "failed files", `"x"`, func(s *site) { anyFile(s); s.appendPolicy(`legs: build: paths: ["src/"]`) }},
 		{"a new history", "git checkout -q --orphan new; " + greet, "failed history", "descend", nil},
-		{"no history", greet + "; rm -rf .git", "failed history", "cannot be read", nil},
+		{"no history", greet + "; mv .git gone", "failed history", "cannot be read", nil},
 		{"another branch, without hooks", "git checkout -qb other; rm .git/hooks/*; " + greet + "; git pack-refs --all", "done", "", nil},
 		{"a validator that the worker rewrites", "echo true > judge.sh; " + greet, "failed validator", "no commas", func(s *site) {
 			anyFile(s)
@@ -49,6 +50,12 @@ func TestAClaimIsHeldToWhatIsReadBack(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACommandThatCodexRefusesIsADenial(t *testing.T) {
+	s := newSite(t, "codex")
+	s.script(sh("rm -rf src"), sh(greet), scripted.Say(done))
+	s.contains("the denials", fmt.Sprint(s.run(0, "done", build...).Denials), "exec_command", "rm -rf src")
 }
 
 func TestGoodWorkWithNoPromiseFails(t *testing.T) {

@@ -40,7 +40,7 @@ func sh(command string) scripted.Step { return scripted.Do(scripted.Shell(comman
 
 // site is a user with a home, a git copy of the example, and one real runtime that talks to a scripted model.
 type site struct {
-	*testing.T
+	testing.TB
 	runtime, root, home, temp string
 	env                       []string
 	model                     *scripted.Server
@@ -55,12 +55,14 @@ func eachRuntime(t *testing.T, test func(*site)) {
 	}
 }
 
-func newSite(t *testing.T, id string) *site {
+func newSite(t testing.TB, id string) *site {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		t.Skip("confinement needs Linux")
 	}
-	t.Parallel()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	path := []string{testenv.RuntimeBin(t, id), testenv.Tool(t, "bin"), "/usr/bin", "/bin"}
 	if node, err := exec.LookPath("node"); err == nil {
 		path = append(path, filepath.Dir(node))
@@ -71,7 +73,7 @@ func newSite(t *testing.T, id string) *site {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(top) })
-	s := &site{T: t, runtime: id, root: filepath.Join(top, "my repo"), home: filepath.Join(top, "home"), temp: filepath.Join(top, "t")}
+	s := &site{TB: t, runtime: id, root: filepath.Join(top, "my repo"), home: filepath.Join(top, "home"), temp: filepath.Join(top, "t")}
 	s.must(os.CopyFS(s.root, os.DirFS(filepath.Join(testenv.Root(), "fixtures", "delivery"))))
 	s.must(os.Mkdir(s.home, 0o755))
 	s.must(os.Mkdir(s.temp, 0o755))
@@ -147,7 +149,7 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
-func (s *site) start(args ...string) *process {
+func (s *site) command(args ...string) *process {
 	s.Helper()
 	if args[0] == "run" && !slices.Contains(args, "--runtime") {
 		args = append(slices.Clone(args), "--runtime", s.runtime)
@@ -156,6 +158,12 @@ func (s *site) start(args ...string) *process {
 	p := &process{Cmd: exec.Command(line[0], line[1:]...)}
 	p.Dir, p.Env, p.Stdout, p.Stderr = s.root, s.env, &p.stdout, &p.stderr
 	ownGroup(p.Cmd)
+	return p
+}
+
+func (s *site) start(args ...string) *process {
+	s.Helper()
+	p := s.command(args...)
 	s.must(p.Start())
 	s.Cleanup(func() { _ = p.Process.Kill() })
 	return p

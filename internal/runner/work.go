@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -41,7 +42,12 @@ func (s *stretch) work(ctx context.Context) (result string, end *ending, err err
 	take := func(read func() []harness.Event) {
 		mu.Lock()
 		defer mu.Unlock()
-		watch.take(read(), time.Now())
+		events := read()
+		// A token that has just been refreshed must be known as a secret before anything is shown.
+		if slices.ContainsFunc(events, func(event harness.Event) bool { return event.Text != "" }) {
+			s.syncLogins(loans)
+		}
+		watch.take(events, time.Now())
 	}
 	stdout := &proc.Lines{Each: func(line []byte) {
 		take(func() []harness.Event { watch.heard = true; return stream.Line(line) })

@@ -21,7 +21,7 @@ func (Runtime) Stream(spec harness.Spec, home fs.FS) harness.Stream {
 		rollouts: harness.Follower{FS: home, Pattern: ".codex/sessions/**/*.jsonl"},
 		status:   regexp.MustCompile(`status:? (\d{3})\b`),
 		refusal: regexp.MustCompile(`^(?:Script failed\n(?s:.*)Script error:\n)?` +
-			`(?:TypeError: tools\.(\w+) is not a function|unsupported (?:custom tool )?call: (\S+)|(patch) rejected: )`),
+			`(?:TypeError: tools\.(\w+) is not a function|unsupported (?:custom tool )?call: (\S+)|(exec_command) failed: .*Rejected\(|patch rejected: )`),
 	}
 }
 
@@ -162,7 +162,7 @@ func (s *stream) Poll() []harness.Event {
 			s.asked[payload.CallID] = cmp.Or(payload.Input, payload.Arguments)
 		case strings.HasSuffix(payload.Type, "_call_output"):
 			if match := s.refusal.FindStringSubmatch(outputText(payload.Output)); match != nil {
-				events = append(events, harness.Event{Kind: harness.Denied, ID: payload.CallID, Tool: cmp.Or(match[1], match[2], "apply_patch"), Text: s.asked[payload.CallID]})
+				events = append(events, harness.Event{Kind: harness.Denied, ID: payload.CallID, Tool: cmp.Or(match[1], match[2], match[3], "apply_patch"), Text: s.asked[payload.CallID]})
 			}
 			delete(s.asked, payload.CallID)
 		}

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# What `agentlint run build` costs over the bare runtime, with the scripted model: medians of pairs of runs.
+# over-ms has the check, the confinement, both checkouts, the reading back and verify in it.
+# The large repository has 50,000 files of about 1 KB; clone-ms is one checkout of it.
+set -euo pipefail
+. "$(dirname "$0")/../lib.sh"
+cd "$root"
+
+scripts/install/runtimes
+scripts/install/bubblewrap
+CI=1 go test -run '^$' -bench Overhead -benchtime 11x -timeout 30m ./internal/runner
+CI=1 go test -run '^$' -bench LargeRepository -benchtime 3x -timeout 30m ./internal/runner
