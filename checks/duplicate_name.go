@@ -13,7 +13,7 @@ import (
 var duplicateName = Rule{
 	ID: "duplicate-name", Family: files, Severity: diag.Error,
 	Summary: "Two skills or two agents have one name in one namespace.",
-	Why: `Only one of them loads, and it may be the one with the wider tools. Each skills folder, each agents folder and
+	Why: `Only one of two agents loads, and it may be the one with the wider tools. Each skills folder, each agents folder and
 each plugin is a namespace of its own.`,
 	Bad: `-- .claude/agents/review.md --
 ---
@@ -52,11 +52,13 @@ description: Reviews a change.
 			switch earlier := first[k]; {
 			case earlier == nil:
 				first[k] = doc
-			case earlier.Path == doc.Path:
-			case doc.Loose:
-				found = append(found, diag.At(doc.Readings[0].NamePos, "%s is also named %q, so only one loads where both are installed; rename one", earlier.Path, k.name).As(diag.Warning).About(earlier.Path).In(doc.Runtimes()...))
-			default:
-				found = append(found, diag.At(doc.Readings[0].NamePos, "%s is also named %q, so %s loads only one of them; rename one", earlier.Path, k.name, doc.Readings[0].Host).About(earlier.Path).In(doc.Runtimes()...))
+			case earlier.Path != doc.Path:
+				effect, severity := doc.Readings[0].Host+" loads only one of them", diag.Error
+				if doc.Loose || doc.Kind == harness.Skill {
+					effect, severity = "that name leads to only one of them", diag.Warning
+				}
+				finding := diag.At(doc.Readings[0].NamePos, "%s is also named %q, so %s; rename one", earlier.Path, k.name, effect)
+				found = append(found, finding.As(severity).About(earlier.Path).In(doc.Runtimes()...))
 			}
 		}
 		return found

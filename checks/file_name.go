@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"agentlint/internal/diag"
@@ -27,6 +28,13 @@ name: deploy
 description: Deploys the site.
 ---
 `,
+	Each: func(r *repo.Repo, doc *repo.Doc) []diag.Finding {
+		found := reportedUnder(harness.FileName)(r, doc)
+		if len(found) > 0 && slices.ContainsFunc(r.Skills, func(other *repo.Doc) bool { return other != doc && other.Path == doc.Path }) {
+			return nil
+		}
+		return found
+	},
 	Run: func(r *repo.Repo) []diag.Finding {
 		var found []diag.Finding
 		for _, file := range r.Misnamed {

@@ -49,26 +49,37 @@ func Of(findings []diag.Finding, line func(diag.Pos) string) Baseline {
 	return b
 }
 
+// MaxSize is the limit on a stored baseline.
+const MaxSize = 256 << 20
+
 // Read opens a stored baseline.
 func Read(name string) (Baseline, error) {
-	const largest = 256 << 20
-	var b Baseline
-	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > largest) {
-		return b, fmt.Errorf("the baseline %s is not a plain file of at most %d MB", name, largest>>20)
+	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxSize) {
+		return Baseline{}, fmt.Errorf("%s: a baseline is a plain file of at most %d MB", name, MaxSize>>20)
 	}
 	data, err := os.ReadFile(name)
 	if err != nil {
-		return b, fmt.Errorf(`the baseline cannot be read: %w; write it with "agentlint check --write-baseline"`, err)
+		return Baseline{}, fmt.Errorf(`the baseline cannot be read: %w; write it with "agentlint check --write-baseline"`, err)
 	}
-	text, _, err := source.DecodeText(string(data))
+	b, err := Parse(string(data))
+	if err != nil {
+		return b, fmt.Errorf("%s: %w", name, err)
+	}
+	return b, nil
+}
+
+// Parse reads a baseline's bytes.
+func Parse(data string) (Baseline, error) {
+	var b Baseline
+	text, _, err := source.DecodeText(data)
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &b)
 	}
 	switch {
 	case err != nil:
-		return b, fmt.Errorf("%s is not a baseline: %w", name, err)
+		return Baseline{}, fmt.Errorf("the file is not a baseline: %w", err)
 	case b.Version != Version:
-		return b, fmt.Errorf("%s has format version %d, and this agentlint reads version %d", name, b.Version, Version)
+		return Baseline{}, fmt.Errorf("the baseline has format version %d, and this agentlint reads version %d", b.Version, Version)
 	}
 	return b, nil
 }

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"agentlint/internal/diag"
@@ -81,6 +84,7 @@ func (o checkOutput) closing(w io.Writer, data checkJSON, root string) {
 			diag.Printable(root), diag.List(load.Looked(), "and"))
 		return
 	}
+	byRule(w, data.Findings)
 	fixable := 0
 	for _, f := range data.Findings {
 		if f.Fixable {
@@ -97,4 +101,21 @@ func (o checkOutput) closing(w io.Writer, data checkJSON, root string) {
 		}
 	}
 	fmt.Fprintln(w, strings.Join(parts, "; "))
+}
+
+// byRule sums up a list that is too long to take in.
+func byRule(w io.Writer, findings []diag.Finding) {
+	const many = 15
+	if len(findings) <= many {
+		return
+	}
+	counts := map[string]int{}
+	for _, f := range findings {
+		counts[f.Rule]++
+	}
+	fmt.Fprintln(w)
+	for _, rule := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		fmt.Fprintf(w, "%5d %s\n", counts[rule], rule)
+	}
+	fmt.Fprintln(w, `"agentlint explain RULE" tells more. With --write-baseline, only new findings are reported from then on.`)
 }

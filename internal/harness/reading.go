@@ -13,6 +13,7 @@ import (
 
 // The rules under which a runtime reports what only it knows.
 const (
+	FileName        = "file-name"
 	BadValue        = "schema"
 	IgnoredKey      = "ignored-key"
 	UnknownTool     = "unknown-tool"

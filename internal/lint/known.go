@@ -5,18 +5,19 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 
 	"agentlint/internal/atomicfile"
 	"agentlint/internal/baseline"
 	"agentlint/internal/diag"
-	"agentlint/internal/repo"
 	"agentlint/internal/report"
 )
 
 func (r *Result) hide(known baseline.Baseline) {
+	if len(known.Findings) == 0 {
+		return
+	}
 	var binding, open []diag.Finding
 	for _, f := range r.Findings {
 		if breaksPolicy(r.Repo, f) {
@@ -29,43 +30,16 @@ func (r *Result) hide(known baseline.Baseline) {
 	r.Findings, r.Baselined = append(binding, fresh...), append(r.Baselined, hidden...)
 }
 
-// BaselinePath is the root's own baseline, whether or not it exists.
-func (r *Result) BaselinePath() string {
-	return filepath.Join(r.Repo.Root, filepath.FromSlash(cmp.Or(r.namedBaseline(), baseline.FileName)))
-}
-
-func (r *Result) namedBaseline() string {
-	if r.Repo.Policy == nil || repo.Outside(path.Clean(r.Repo.Policy.Baseline)) {
-		return ""
-	}
-	return r.Repo.Policy.Baseline
-}
-
-// hideOwn applies the root's baseline. One that is missing hides nothing, and one that is broken is a finding.
-func (r *Result) hideOwn() {
-	known, err := baseline.Read(r.BaselinePath())
-	fault := diag.Finding{Rule: "unreadable-file", Severity: diag.Error, Pos: diag.Start(cmp.Or(r.namedBaseline(), baseline.FileName)), Runtimes: []string{}}
-	switch {
-	case err == nil:
-		r.hide(known)
-	case !errors.Is(err, fs.ErrNotExist):
-		fault.Message = err.Error()
-		r.Findings = append(r.Findings, fault)
-	case r.namedBaseline() != "":
-		fault.Rule, fault.Severity, fault.Pos = "broken-reference", diag.Warning, r.Repo.At("baseline")
-		fault.Message = `the baseline does not exist, so it hides nothing; write it with "agentlint check --write-baseline"`
-		r.Findings = append(r.Findings, fault)
-	}
-}
-
 // WriteBaseline records the findings in a file, or in the root's own baseline, and hides them.
 // Entries for paths that were not checked are kept.
 func (r *Result) WriteBaseline(name string) (string, error) {
-	name = cmp.Or(name, r.BaselinePath())
+	name = cmp.Or(name, filepath.Join(r.Repo.Root, r.Repo.BaselinePath))
 	old, err := baseline.Read(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
+	// That the policy's baseline is missing is about to be untrue.
+	r.Findings = slices.DeleteFunc(r.Findings, func(f diag.Finding) bool { return f.Rule == "broken-reference" && f.Pos == r.Repo.At("baseline") })
 	known := baseline.Of(slices.DeleteFunc(slices.Clone(r.Findings), func(f diag.Finding) bool { return breaksPolicy(r.Repo, f) }), r.Line)
 	r.hide(known)
 	for _, entry := range old.Findings {

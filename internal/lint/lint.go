@@ -153,7 +153,7 @@ func checkRoot(t target, options Options, ownBaseline bool) (*Result, error) {
 		}
 	}
 	if ownBaseline {
-		result.hideOwn()
+		result.hide(loaded.Baseline)
 	}
 	return result, nil
 }

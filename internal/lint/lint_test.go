@@ -73,6 +73,12 @@ func TestStagedReadsTheIndex(t *testing.T) {
 	testenv.Write(t, team, map[string]string{agentPath: strings.Replace(agent, "read", "Read", 1), ".claude/skills/a/references/a.md": ""})
 	want(t, lint.Options{Dir: dir})
 	want(t, lint.Options{Dir: dir, Staged: true}, "unknown-tool b.md:4", "broken-link SKILL.md:5")
+
+	_, err := check(t, lint.Options{Dir: team, Staged: true}).WriteBaseline("")
+	testcase.Must(t, err)
+	want(t, lint.Options{Dir: dir, Staged: true}, "unknown-tool b.md:4", "broken-link SKILL.md:5")
+	testgit.Run(t, team, "add", "agentlint.baseline.json")
+	want(t, lint.Options{Dir: dir, Staged: true})
 }
 
 func TestSinceReportsWhatAChangeBroke(t *testing.T) {

@@ -89,6 +89,7 @@ func Repo(options Options) (loaded *repo.Repo, err error) {
 	l.findScripts()
 	l.readProfiles()
 	l.readLock(options.Fingerprint)
+	l.readBaseline()
 	l.digestMirrors()
 	if l.Policy != nil {
 		l.Remote = l.checkout.hasRemote()

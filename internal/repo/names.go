@@ -2,14 +2,14 @@ package repo
 
 import (
 	"slices"
-	"strings"
 
+	"agentlint/internal/diag"
 	"agentlint/internal/harness"
 )
 
 // Names are all the names by which the repository's skills, or its agents, can be called.
 type Names struct {
-	lower, plugins map[string]bool
+	folded, plugins map[string]bool
 	sorted         []string
 }
 
@@ -17,10 +17,10 @@ type Names struct {
 func (r *Repo) Names(kind harness.Kind) *Names {
 	r.namesOnce.Do(func() {
 		plugins := map[string]bool{}
-		skills, agents := &Names{lower: map[string]bool{}, plugins: plugins}, &Names{lower: map[string]bool{}, plugins: plugins}
+		skills, agents := &Names{folded: map[string]bool{}, plugins: plugins}, &Names{folded: map[string]bool{}, plugins: plugins}
 		r.names = map[harness.Kind]*Names{harness.Skill: skills, harness.SlashCommand: skills, harness.Agent: agents}
 		for _, doc := range r.Docs {
-			if plugins[strings.ToLower(doc.Plugin)] = true; r.names[doc.Kind] != nil {
+			if plugins[diag.Fold(doc.Plugin)] = true; r.names[doc.Kind] != nil {
 				r.names[doc.Kind].add(doc)
 			}
 		}
@@ -41,18 +41,18 @@ func (n *Names) add(doc *Doc) {
 		spellings = append(spellings, doc.Stem(), doc.Folder()+":"+doc.Name())
 	}
 	for _, name := range spellings {
-		n.lower[strings.ToLower(name)], n.lower[strings.ToLower(doc.Plugin+":"+name)] = true, true
+		n.folded[diag.Fold(name)], n.folded[diag.Fold(doc.Plugin+":"+name)] = true, true
 	}
 	if n.sorted = append(n.sorted, doc.Name()); doc.Plugin != "" {
 		n.sorted = append(n.sorted, doc.Plugin+":"+doc.Name())
 	}
 }
 
-// Has ignores case.
-func (n *Names) Has(name string) bool { return n.lower[strings.ToLower(name)] }
+// Has ignores case, hyphens and underscores, as Claude Code does.
+func (n *Names) Has(name string) bool { return n.folded[diag.Fold(name)] }
 
 // HasPlugin reports whether a plugin of that name is in the repository.
-func (n *Names) HasPlugin(name string) bool { return n.plugins[strings.ToLower(name)] }
+func (n *Names) HasPlugin(name string) bool { return n.plugins[diag.Fold(name)] }
 
 // Sorted lists the names as they are written.
 func (n *Names) Sorted() []string { return n.sorted }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"agentlint/internal/baseline"
 	"agentlint/internal/diag"
 	"agentlint/internal/harness"
 	"agentlint/internal/lock"
@@ -45,7 +46,10 @@ type Repo struct {
 	// Lock is nil if there is none, and Fingerprint is taken only if there is one or it was asked for.
 	Lock        *lock.Lock
 	Fingerprint lock.Fingerprint
-	Runs        []Run
+	// Baseline is empty if there is none at BaselinePath.
+	Baseline     baseline.Baseline
+	BaselinePath string
+	Runs         []Run
 	// Commits are the recent ones that name a run, if the team commits its logs.
 	Commits []Commit
 	Remote  bool

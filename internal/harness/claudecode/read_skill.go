@@ -24,6 +24,7 @@ func (r reading) skill() {
 		r.Named(data.Get("name"), r.Doc.Folder())
 	}
 	r.dispatches()
+	r.depth()
 	body := r.Doc.Text[r.Doc.Front.Body:]
 	r.Active = !isOn(data.Get("disable-model-invocation")) &&
 		(data.Get("context").Str() == "fork" || data.Has("hooks") || strings.Contains(body, "!`") || strings.Contains(body, "```!"))
@@ -38,6 +39,19 @@ func (r reading) skill() {
 	r.readHooks(data.Get("hooks"), harness.BadValue)
 	if data.Get("context").Str() == "fork" {
 		r.refer(harness.Agent, data.Get("agent"))
+	}
+}
+
+// depth reports a project's skill that is filed under a group, unless it was put away there.
+func (r reading) depth() {
+	_, inside, _ := strings.Cut(r.Doc.As, ".claude/skills/")
+	steps := strings.Split(inside, "/")
+	if len(steps) <= 2 || r.Doc.Plugin != "" || r.Doc.Inner {
+		return
+	}
+	r.Dropped = true
+	if !strings.ContainsAny(steps[0][:1], "._") && !slices.Contains([]string{"archive", "archived", "disabled", "deprecated", "old", "drafts"}, steps[0]) {
+		r.Report(harness.FileName, diag.At(r.Doc.Start(), "Claude Code looks for skills only one folder deep, so it does not load this one; move it out of %q, or link to it", steps[0]).As(diag.Warning))
 	}
 }
 

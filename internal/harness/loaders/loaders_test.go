@@ -27,17 +27,19 @@ import (
 func TestMain(m *testing.M) { testenv.MainOffline(m) }
 
 // start runs a runtime once in a project. It returns all that the model was sent, and each file's reading by its path.
-func start(t *testing.T, id string, files map[string]string, command ...string) (project, sent string, readings map[string]*harness.Reading) {
+func start(t *testing.T, id string, files map[string]string, steps []scripted.Step, command ...string) (project, sent string, readings map[string]*harness.Reading) {
 	t.Helper()
 	bin := testenv.RuntimeBin(t, id)
 	project, home := t.TempDir(), t.TempDir()
 	testenv.Write(t, project, files)
 	testgit.Init(t, project)
-	model, env := testmodel.Start(t, all.ByID(id), home, scripted.Script{Steps: []scripted.Step{scripted.Say("Done.")}})
+	model, env := testmodel.Start(t, all.ByID(id), home,
+		scripted.Script{Marker: "Hello", Steps: append(steps, scripted.Say("Done."))},
+		scripted.Script{Steps: []scripted.Step{scripted.Say("Done.")}})
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, filepath.Join(bin, command[0]), command[1:]...)
-	cmd.Dir, cmd.Env = project, append(env, "HOME="+home, "TMPDIR="+home, "PATH="+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = project, slices.Concat(env, []string{"HOME=" + home, "TMPDIR=" + home, "PATH=" + os.Getenv("PATH")})
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -97,7 +99,7 @@ func compare(t *testing.T, id string, places []string, command ...string) {
 			files[path] = strings.NewReplacer("NAME", name, "MARK", marks[path]).Replace(text)
 		}
 	}
-	_, sent, readings := start(t, id, files, command...)
+	_, sent, readings := start(t, id, files, nil, command...)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		reading := readings[path]
 		kept := !reading.Dropped && (reading.Loader.Salvages || reading.Frontmatter(reading.Loader) != nil)
@@ -157,10 +159,30 @@ func TestClaudeCodeSettings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			const path = ".claude/settings.json"
-			project, _, readings := start(t, "claude-code", map[string]string{path: strings.Replace(text, "HOOK", hook, 1)}, "claude", "-p", "Hello")
+			project, _, readings := start(t, "claude-code", map[string]string{path: strings.Replace(text, "HOOK", hook, 1)}, nil, "claude", "-p", "Hello")
 			if _, err := os.Stat(filepath.Join(project, "fired")); (err != nil) != readings[path].Dropped {
 				t.Errorf("the runtime drops the file: %v; agentlint says: %v", err != nil, readings[path].Dropped)
 			}
 		})
+	}
+}
+
+func TestClaudeCodeNames(t *testing.T) {
+	files := map[string]string{
+		"plug/.claude-plugin/plugin.json": `{"name": "plug"}`,
+		".claude/skills/a/SKILL.md":       "---\nname: twin\ndescription: first-twin\n---\n",
+		".claude/skills/b/SKILL.md":       "---\nname: twin\ndescription: second-twin\n---\n",
+		".claude/skills/g/deep/SKILL.md":  "---\nname: deep\ndescription: grouped-skill\n---\n",
+	}
+	var steps []scripted.Step
+	for i, name := range []string{"plug:my-agent0", "plug::my-agent1", "my-agent2", "Plug:My_Agent3"} {
+		files[fmt.Sprintf("plug/agents/my-agent%d.md", i)] = fmt.Sprintf("---\nname: my-agent%d\ndescription: A.\n---\nstarted-%[1]d\n", i)
+		steps = append(steps, scripted.Do(scripted.Delegate(name, "Work")))
+	}
+	_, sent, _ := start(t, "claude-code", files, steps, "claude", "-p", "Hello", "--plugin-dir", "plug", "--allowedTools", "Agent")
+	for mark, want := range map[string]bool{"started-0": true, "started-1": false, "started-2": false, "started-3": true, "first-twin": true, "second-twin": true, "grouped-skill": false} {
+		if strings.Contains(sent, mark) != want {
+			t.Errorf("%s reaches the model: %v", mark, !want)
+		}
 	}
 }
