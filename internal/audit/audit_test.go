@@ -203,7 +203,7 @@ func TestRunLogs(t *testing.T) {
 	denied := runlog.Event{Event: runlog.Denied, Denial: &runlog.Denial{Tool: "Write", Detail: "a.txt"}}
 	step := runlog.Record{Tokens: tokens, Requests: 2, ModelAnswered: "claude-haiku-5-5"}
 	for id, events := range map[string][]runlog.Event{
-		"drive":   {{Event: runlog.Start, Leg: "delivery", Runtime: "claude-code"}, {Event: runlog.Routed}, {Event: runlog.End, Record: &step}},
+		"drive":   {{Event: runlog.Start, Leg: "delivery", Runtime: "claude-code", Route: []runlog.Stage{{Do: "work", Leg: "build"}}}, {Event: runlog.End, Record: &step}},
 		"drive.1": {start, spent, denied, denied, denied, {Event: runlog.End, Record: &step}, {Event: runlog.End, Record: &step}},
 		"drive.2": {start, spent, spent},
 	} {

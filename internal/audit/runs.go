@@ -65,8 +65,7 @@ func (h *history) addRuns(logs []*runLog) {
 		run := cmp.Or(first.Run, first.at.Path)
 		runtime := all.ByID(first.Runtime)
 		// A driver's record adds up its steps, which have logs of their own.
-		drives := slices.ContainsFunc(l.events, func(e loggedEvent) bool { return e.Event.Event == runlog.Routed })
-		if seen[run] || runtime == nil || drives {
+		if seen[run] || runtime == nil || first.Route != nil {
 			continue
 		}
 		seen[run] = true

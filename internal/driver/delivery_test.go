@@ -3,6 +3,7 @@
 package driver_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,6 +54,12 @@ func TestDelivery(t *testing.T) {
 	w.wantMergedOnce(record)
 	wantEqual(t, "requests", len(w.model.Requests()), requests)
 	w.must(0, "check", "--strict")
+
+	var audited struct{ Tokens runlog.Tokens }
+	if err := json.Unmarshal([]byte(w.must(0, "audit", "--format=json", runlog.Dir).stdout), &audited); err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "the audit's tokens", audited.Tokens, merged.Tokens)
 }
 
 func TestAfterTheApproval(t *testing.T) {

@@ -1,9 +1,10 @@
 package runlog
 
 // The events of a run that follows a route. Such a run has no worker of its own: each has its own log.
+// Its first start has the Route and the Forge.
 const (
-	// Routed has the Route, Forge, Digest and Base that now hold, and the Commit to go on from.
-	// A second one means that a person has rebound the run, which starts the route again.
+	// Routed means that a person has rebound the run, which starts its route again. It has the
+	// Route, Forge, Digest and Base that now hold, and the Commit to go on from.
 	Routed = "route"
 	// Stepped has the ID, Leg, Runtime and Attempt of a worker's run that is about to start.
 	Stepped = "step"
