@@ -365,7 +365,7 @@ func TestOneVoice(t *testing.T) {
 	const task = "tasks/$(touch pwned) `touch pwned`.md"
 	said, posted := filepath.Join(w.home, "said"), filepath.Join(w.home, "posted")
 	testgit.Commit(t, w.dir, "Task", map[string]string{task: w.read("tasks/T-1.md")})
-	w.configure(`notify: #"cat >>"$HOME/said"; echo "[$AGENTLINT_OUTCOME]" >>"$HOME/said""#`, `run_log: post: #"cat >>"$HOME/posted"; echo "[entry]" >>"$HOME/posted""#`)
+	w.configure(`notify: #"printf %s "$AGENTLINT_MESSAGE" >>"$HOME/said"; echo "[$AGENTLINT_OUTCOME]" >>"$HOME/said""#`, `run_log: post: #"cat >>"$HOME/posted"; echo "[entry]" >>"$HOME/posted""#`)
 	record := w.run(3, runlog.ReasonApproval, "delivery", "--task", task)
 	w.run(3, runlog.ReasonApproval, "--resume", record.Run)
 	wantEqual(t, "entries while waiting", strings.Count(w.read(posted), "[entry]"), 1)

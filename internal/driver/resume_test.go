@@ -215,6 +215,18 @@ func TestCrossingByFallback(t *testing.T) {
 	w.wantCrossed(alone.Steps[0], alone)
 }
 
+func TestAFallbacksLossIsAcceptedOrItIsPassedOver(t *testing.T) {
+	t.Parallel()
+	w, codex := crossing(t)
+	w.env = append(w.env, "AGENTLINT_CONFINEMENT=none")
+	w.configure(`legs: build: fallback: ["codex"]`, `gates: "no-self-merge": accept: [{why: "A trial.", unconfined: true, runtime: "claude-code"}]`)
+	wantText(t, w.must(4, "run", "build", "--task", "tasks/T-1.md").stderr, "codex cannot take it up", "no-self-merge")
+	wantEqual(t, "requests to Codex", len(codex.Requests()), 0)
+	w.rewrite("agentlint.cue", `, runtime: "claude-code"}]`, "}]")
+	said := w.must(0, "run", "build", "--task", "tasks/T-1.md").stderr
+	wantEqual(t, "announcements for Codex", strings.Count(said, "is prose-only here, not harness, for build in codex"), 1)
+}
+
 func TestCrossingByResume(t *testing.T) {
 	t.Parallel()
 	w, codex := crossing(t)
