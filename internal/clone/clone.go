@@ -154,7 +154,7 @@ func (c *Clone) lay(gitDir string, forWorker bool) error {
 // trusted runs git on the clone's files with agentlint's own git folder, which defines no filter
 // and no hook. New objects go straight to the user's repository.
 func (c *Clone) trusted(env ...string) git.Repo {
-	return git.Repo{Dir: c.Tree(), Hardened: true, Env: append([]string{
+	return git.Repo{Dir: c.Tree(), Hardened: true, OwnConfig: true, Env: append([]string{
 		"GIT_DIR=" + filepath.Join(c.dir, trustedName), "GIT_WORK_TREE=" + c.Tree(), "GIT_OBJECT_DIRECTORY=" + c.source.objects(),
 		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_LITERAL_PATHSPECS=1",
 	}, env...)}

@@ -24,6 +24,8 @@ type Repo struct {
 	// "git add" still enters a nested repository under that repository's configuration,
 	// so a work tree that a worker wrote must be staged inside the worker's confinement.
 	Hardened bool
+	// OwnConfig says that agentlint wrote all the configuration, so Hardened need not look for drivers in it.
+	OwnConfig bool
 	// Inherit keeps the variables by which a calling git names its repository and index,
 	// as it does for a pre-commit hook.
 	Inherit bool

@@ -34,6 +34,9 @@ func (r Repo) disarm(ctx context.Context, subcommand string) ([]setting, error) 
 		{"submodule.recurse", "false"},
 		{"fetch.recurseSubmodules", "false"},
 	}
+	if r.OwnConfig {
+		return settings, nil
+	}
 	switch subcommand {
 	case "config", "rev-parse", "rev-list", "log", "ls-tree", "cat-file", "diff-tree", "merge-base",
 		"for-each-ref", "symbolic-ref", "update-ref", "commit-tree", "init", "fetch":

@@ -42,7 +42,11 @@ type launchConfig struct {
 	Analytics      toggle          `toml:"analytics"`
 	Agents         toggle          `toml:"agents"`
 	Features       map[string]bool `toml:"features"`
-	Shell          struct {
+	// Skills switches off those that Codex would unpack at every start: a leg has its own.
+	Skills struct {
+		Bundled toggle `toml:"bundled"`
+	} `toml:"skills"`
+	Shell struct {
 		Exclude []string `toml:"exclude"`
 	} `toml:"shell_environment_policy"`
 	Servers map[string]launchServer `toml:"mcp_servers,omitempty"`
