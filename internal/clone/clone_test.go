@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"agentlint/internal/testenv"
+	"agentlint/internal/testenv/property"
 	"agentlint/internal/testenv/testgit"
 )
 
@@ -159,7 +160,7 @@ func TestOtherKindsOfRepository(t *testing.T) {
 func TestAddTrailerIsReadByGitAndAddedOnce(t *testing.T) {
 	const trailer = "Agentlint-Run: R"
 	line := rapid.SampledFrom([]string{"", "", "A subject", "Key: value", "not a: trailer", trailer, " indented", "é"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		once := addTrailer(strings.Join(rapid.SliceOfN(line, 0, 6).Draw(t, "lines"), "\n")+"\n", trailer)
 		if twice := addTrailer(once, trailer); twice != once {
 			t.Fatalf("%q became %q", once, twice)

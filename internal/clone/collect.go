@@ -17,7 +17,7 @@ import (
 	"agentlint/internal/scratch"
 )
 
-// KeptPrefix, with the name of a run, is the reference that holds its uncommitted work.
+// KeptPrefix and the name of a run make the reference that holds its uncommitted work.
 const KeptPrefix = "refs/agentlint/kept/"
 
 // ErrDamaged means that the worker left no history that can be read.

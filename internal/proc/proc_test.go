@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"agentlint/internal/testenv/property"
 )
 
 func TestExitCodes(t *testing.T) {
@@ -42,7 +44,7 @@ func TestNothingOutlivesACommand(t *testing.T) {
 }
 
 func TestLinesDoNotDependOnWrites(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pieces := rapid.SliceOf(rapid.StringMatching("[ab\n]*")).Draw(t, "pieces")
 		var got []string
 		lines := &Lines{Each: func(line []byte) { got = append(got, string(line)) }}

@@ -14,7 +14,7 @@ const Version = 1
 // Dir holds one RUN.jsonl for each run.
 const Dir = ".agentlint/runs"
 
-// BranchPrefix, with the name of a run, is the branch on which its work arrives.
+// BranchPrefix and the name of a run make the branch on which its work arrives.
 const BranchPrefix = "agentlint/"
 
 // Trailer is the commit trailer that names a run.

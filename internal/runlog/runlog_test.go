@@ -11,6 +11,7 @@ import (
 
 	"agentlint/internal/report"
 	"agentlint/internal/testenv"
+	"agentlint/internal/testenv/property"
 )
 
 // firstFormat is a log as version 1 wrote it. Every later release must read it.
@@ -38,7 +39,7 @@ func TestTheFirstFormat(t *testing.T) {
 
 func TestALogThatIsCutAnywhereCanGoOn(t *testing.T) {
 	root := t.TempDir()
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		torn := firstFormat[:rapid.IntRange(0, len(firstFormat)-2).Draw(r, "length")]
 		testenv.Write(t, root, map[string]string{Dir + "/r.jsonl": torn})
 		before, err := Read(root, "r")

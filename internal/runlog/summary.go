@@ -25,37 +25,47 @@ type Summary struct {
 // Summarise returns the record of a log's last stretch: the one at its end, or else what its events say so far.
 func Summarise(run string, events []Event) Record {
 	record := Record{Run: run, Outcome: Unfinished}
-	var calls []string
-	for _, e := range events {
-		switch {
-		case e.Event == Start:
-			calls, record = nil, Record{
-				Run: run, Leg: e.Leg, Runtime: e.Runtime, Outcome: Unfinished, Attempt: e.Attempt, Task: e.Task, Digest: e.Digest, Base: e.Base,
-				RuntimeVersion: e.RuntimeVersion, Confinement: e.Confinement, Gates: e.Gates, Tier: e.Tier, ModelRequested: e.ModelRequested, Effort: e.Effort,
-				Branch: e.Branch, Commit: e.Commit,
-			}
-		case e.Event == End && e.Record != nil:
-			calls, record = make([]string, len(e.Record.Writes)), *e.Record
-		case e.Event == End:
-			record = record.Ended(e.Outcome, e.Reason, e.Detail)
-		case e.Event == Committed:
-			record.Branch, record.Commit, record.Changed = e.Branch, e.Commit, e.Changed
-		case e.Event == Spent && e.Tokens != nil:
-			record.Tokens, record.Requests = *e.Tokens, e.Requests
-		case e.Event == Wrote && e.Write != nil:
-			calls, record.Writes = append(calls, e.ID), append(slices.Clip(record.Writes), *e.Write)
-		case e.Event == Denied && e.Denial != nil:
-			record.Denials = append(record.Denials, *e.Denial)
-			if last := len(calls) - 1; e.ID != "" {
-				for ; last >= 0 && (calls[last] != e.ID || record.Writes[last].Target != e.Denial.Tool); last-- {
-				}
-				if last >= 0 {
-					calls, record.Writes = slices.Delete(calls, last, last+1), slices.Delete(record.Writes, last, last+1)
-				}
+	var replay Replay
+	for _, event := range events {
+		replay.Apply(&record, event)
+	}
+	return record
+}
+
+// Replay keeps one record up to date with the events of its log.
+type Replay struct {
+	// calls holds the id of the call behind each of the record's writes.
+	calls []string
+}
+
+// Apply adds the next event to the record.
+func (r *Replay) Apply(record *Record, e Event) {
+	switch {
+	case e.Event == Start:
+		r.calls, *record = nil, Record{
+			Run: record.Run, Leg: e.Leg, Runtime: e.Runtime, Outcome: Unfinished, Attempt: e.Attempt, Task: e.Task, Digest: e.Digest, Base: e.Base,
+			RuntimeVersion: e.RuntimeVersion, Confinement: e.Confinement, Gates: e.Gates, Tier: e.Tier, ModelRequested: e.ModelRequested, Effort: e.Effort,
+			Branch: e.Branch, Commit: e.Commit,
+		}
+	case e.Event == End && e.Record != nil:
+		r.calls, *record = make([]string, len(e.Record.Writes)), e.Record.Filled()
+	case e.Event == End:
+		*record = record.Ended(e.Outcome, e.Reason, e.Detail)
+	case e.Event == Committed:
+		record.Branch, record.Commit, record.Changed = e.Branch, e.Commit, e.Changed
+	case e.Event == Spent && e.Tokens != nil:
+		record.Tokens, record.Requests = *e.Tokens, e.Requests
+	case e.Event == Wrote && e.Write != nil:
+		r.calls, record.Writes = append(r.calls, e.ID), append(record.Writes, *e.Write)
+	case e.Event == Denied && e.Denial != nil:
+		record.Denials = append(record.Denials, *e.Denial)
+		for i, id := range slices.Backward(r.calls) {
+			if id == e.ID && record.Writes[i].Target == e.Denial.Tool {
+				r.calls, record.Writes = slices.Delete(r.calls, i, i+1), slices.Delete(record.Writes, i, i+1)
+				break
 			}
 		}
 	}
-	return record
 }
 
 // Load returns a run's summary and its events.

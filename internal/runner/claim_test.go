@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"agentlint/internal/testenv/property"
 )
 
 func TestReadClaim(t *testing.T) {
@@ -34,7 +36,7 @@ func TestReadClaim(t *testing.T) {
 
 func TestALastLineOfBlockedAlwaysCounts(t *testing.T) {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"<promise>", "DONE", "</promise>", "<promise>DONE</promise>", "\n"}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "text"), "") + "\n<promise>BLOCKED</promise>"
 		if got := readClaim(text); got.promise != promiseBlocked {
 			t.Fatalf("got %+v", got)

@@ -17,7 +17,6 @@ import (
 	"agentlint/internal/diag"
 	"agentlint/internal/redact"
 	"agentlint/internal/runlog"
-	"agentlint/internal/scratch"
 )
 
 var interruption = &ending{runlog.Interrupted, "", "interrupted"}
@@ -31,6 +30,8 @@ type stretch struct {
 	began   time.Time
 	clone   *clone.Clone
 	record  runlog.Record
+	// started is set once there is a worker, and so may be work to lose.
+	started bool
 }
 
 // Execute starts a plan's worker and judges what it leaves. An error means that agentlint itself
@@ -72,7 +73,7 @@ func (s *stretch) run(ctx context.Context) (err error) {
 	s.progress("run %s: %s in %s %s, model %s, confinement %s", p.Run, p.Leg, p.Runtime, p.worker.version, cmp.Or(p.worker.spec.Model, "default"), p.sandbox.Method)
 
 	end, err := s.attempt(ctx)
-	if err != nil && s.clone == nil {
+	if err != nil && !s.started {
 		return cmp.Or(err, s.log.End(s.record.Ended(runlog.Failed, "error", s.secrets.Prose(err.Error()))))
 	}
 	if err != nil {
@@ -84,7 +85,7 @@ func (s *stretch) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if s.record.Outcome != runlog.Done && s.clone != nil {
+	if s.record.Outcome != runlog.Done && s.started {
 		if err := noteEnding(p.worker.spec.Notes, s.record); err != nil {
 			s.progress("warning: the hand-off file is not up to date: %v", err)
 		}
@@ -94,17 +95,15 @@ func (s *stretch) run(ctx context.Context) (err error) {
 
 // attempt makes the clone, runs the worker and reads back. Whatever ends the worker, its work is saved.
 func (s *stretch) attempt(ctx context.Context) (*ending, error) {
-	w := s.plan.worker
 	if err := s.makeClone(ctx); ctx.Err() != nil {
 		return interruption, nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer func() { _ = scratch.Remove(w.scratch) }() // The system clears its temporary folder in the end.
-	if err := cmp.Or(makeScratch(w.scratch), prepareNotes(w)); err != nil {
+	result, end, err := s.work(ctx)
+	if !s.started {
 		return nil, err
 	}
-	result, end, err := s.work(ctx)
 	said := readClaim(result)
 	if err == nil {
 		err = s.keepReturn(result)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentlint/internal/clone"
 	"agentlint/internal/confine"
@@ -52,7 +53,9 @@ func (p *Plan) edits() bool { return p.Settings.Scope.Has(policy.Edit) && !p.rev
 // Plan does all that comes before a model request. An error that is a *Refusal says why the run may not start.
 func (r *Runner) Plan(ctx context.Context, request Request) (*Plan, error) {
 	// The trial of the confinement takes as long as the check, so they run side by side.
-	go func() { _, _ = r.sandbox() }()
+	var trial sync.WaitGroup
+	trial.Go(func() { _, _ = r.sandbox() })
+	defer trial.Wait()
 	request.Run, request.Attempt = cmp.Or(request.Run, runlog.NewID(request.Leg)), max(request.Attempt, 1)
 	p := &Plan{Request: request, Branch: runlog.BranchPrefix + cmp.Or(request.Parent, request.Run)}
 	for _, step := range []func(context.Context, *Plan) error{r.check, r.chooseRuntime, r.readTask, r.findCommits, r.prepareWorker, r.resolveGates} {

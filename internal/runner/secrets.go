@@ -12,13 +12,21 @@ import (
 	"agentlint/internal/redact"
 )
 
-// shortestExposed is the length from which an exposed variable counts as a secret, whatever its name.
-const shortestExposed = 12
+const (
+	// shortestExposed is the length from which an exposed variable counts as a secret, whatever its name.
+	shortestExposed = 12
+	// shortestUnrelated is that for a variable which is named like one, and which no worker is given.
+	shortestUnrelated = 8
+)
 
 // secrets collects the values that must reach neither the log nor the terminal.
 func (r *Runner) secrets(p *Plan) *redact.Known {
 	known := &redact.Known{}
-	env := r.user.Env
+	// Many a setting is named like a secret, as in TOKENIZERS_PARALLELISM=false.
+	env := slices.DeleteFunc(slices.Clone(r.user.Env), func(pair string) bool {
+		name, value, _ := strings.Cut(pair, "=")
+		return len(value) < shortestUnrelated && !slices.Contains(p.leg().Expose.Env, name)
+	})
 	if w := p.worker; w != nil {
 		env = slices.Concat(env, w.spec.Login.Env)
 		known.Add(secretsIn(w.spec.Login.Settings)...)

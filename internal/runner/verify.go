@@ -87,6 +87,8 @@ func (r *Runner) runCheck(ctx context.Context, p *Plan, c check, commit, dir, sc
 	spec := r.confined(p, dir, scratchDir, true)
 	spec.Read = append(spec.Read, r.exposedPaths(p)...)
 	spec.Env = append(spec.Env, "AGENTLINT_HEAD="+commit)
+	// A proxy's address may have a login in it.
+	spec.Env = append(spec.Env, slices.DeleteFunc(r.user.Network().Env, func(pair string) bool { return strings.Contains(pair, "@") })...)
 	for _, name := range p.exposure().Env {
 		// Only the policy can say that a variable is no credential.
 		if reach, listed := p.Repo.Policy.Reaches["env:"+name]; listed && len(reach) == 0 && !harness.IsSecretName(name) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -50,8 +49,7 @@ type watch struct {
 	// retry is the last retry of a streak that began at retryingSince.
 	retry         *harness.Event
 	retryingSince time.Time
-	// writes holds the id of the call behind each of the record's writes.
-	writes []string
+	replay        runlog.Replay
 	// denied is the ending that on_prompt asks for. It holds even if the worker was quick enough to finish.
 	denied *ending
 }
@@ -115,22 +113,18 @@ func (w *watch) called(call harness.Event) error {
 	if call.Server == "" {
 		return nil
 	}
-	write := runlog.Write{Kind: "mcp", Target: name, Detail: detail}
-	w.record.Writes, w.writes = append(w.record.Writes, write), append(w.writes, call.ID)
-	return w.log.Append(runlog.Event{Event: runlog.Wrote, ID: call.ID, Write: &write})
+	return w.note(runlog.Event{Event: runlog.Wrote, ID: call.ID, Write: &runlog.Write{Kind: "mcp", Target: name, Detail: detail}})
+}
+
+// note puts an event in the record and in the log, so that the two cannot disagree.
+func (w *watch) note(event runlog.Event) error {
+	w.replay.Apply(&w.record, event)
+	return w.log.Append(event)
 }
 
 func (w *watch) refused(call harness.Event) error {
 	denial := runlog.Denial{Tool: w.toolName(call), Detail: w.brief(call.Text)}
-	if last := len(w.writes) - 1; call.Server != "" {
-		for ; last >= 0 && w.writes[last] != call.ID; last-- {
-		}
-		if last >= 0 {
-			w.record.Writes, w.writes = slices.Delete(w.record.Writes, last, last+1), slices.Delete(w.writes, last, last+1)
-		}
-	}
-	w.record.Denials = append(w.record.Denials, denial)
-	if err := w.log.Append(runlog.Event{Event: runlog.Denied, ID: call.ID, Denial: &denial}); err != nil {
+	if err := w.note(runlog.Event{Event: runlog.Denied, ID: call.ID, Denial: &denial}); err != nil {
 		return err
 	}
 	w.progress("denied: %s %s", denial.Tool, denial.Detail)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ const pollEvery = 100 * time.Millisecond
 // work runs the worker to its end. It returns its final result, or how it ended without one.
 func (s *stretch) work(ctx context.Context) (result string, end *ending, err error) {
 	w := s.plan.worker
+	defer func() { _ = scratch.Remove(w.scratch) }() // The system clears its temporary folder in the end.
 	loans, err := s.furnish()
 	if err != nil {
 		return "", nil, err
@@ -31,6 +33,7 @@ func (s *stretch) work(ctx context.Context) (result string, end *ending, err err
 	if err != nil {
 		return "", nil, err
 	}
+	s.started = true
 	timeout := time.Duration(s.plan.Settings.Timeout)
 	running, release := context.WithTimeoutCause(ctx, timeout, &ending{runlog.Timeout, "timeout", fmt.Sprintf("the worker was still running after %s", timeout)})
 	defer release()
@@ -120,7 +123,10 @@ func every(ctx context.Context, do func()) {
 // furnish fills the worker's HOME with its settings and its copy of the login.
 func (s *stretch) furnish() ([]*loan, error) {
 	w := s.plan.worker
-	if err := w.command.WriteFiles(w.spec.Home); err != nil {
+	if err := makeScratch(w.scratch); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(prepareNotes(w), w.command.WriteFiles(w.spec.Home)); err != nil {
 		return nil, err
 	}
 	var loans []*loan

@@ -95,7 +95,10 @@ func scratchName() string {
 
 // makeScratch makes a folder with a HOME and a TMPDIR in it.
 func makeScratch(dir string) error {
-	return cmp.Or(os.Mkdir(dir, 0o700), os.Mkdir(filepath.Join(dir, "home"), 0o700), os.Mkdir(filepath.Join(dir, "tmp"), 0o700))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	return cmp.Or(os.Mkdir(filepath.Join(dir, "home"), 0o700), os.Mkdir(filepath.Join(dir, "tmp"), 0o700))
 }
 
 // inClone returns the root's place in the clone that is made in a folder.

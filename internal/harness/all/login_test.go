@@ -13,6 +13,7 @@ import (
 	"agentlint/internal/harness"
 	"agentlint/internal/harness/all"
 	"agentlint/internal/testenv"
+	"agentlint/internal/testenv/property"
 )
 
 // In each set-up, what says "wanted" is the provider's, and what says "private" is not.
@@ -90,7 +91,7 @@ func TestAWorkerGetsTheProviderAndNothingElse(t *testing.T) {
 func TestNoLineMakesAResultOrAPanic(t *testing.T) {
 	for _, launcher := range all.With[harness.Launcher]() {
 		stream := launcher.Stream(harness.Spec{}, os.DirFS(t.TempDir()))
-		rapid.Check(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			line := rapid.OneOf(rapid.String(), rapid.StringMatching(
 				`\{"type": "(user|assistant|error|item.started|tool_use|tool_result|tool.execution_complete|turn.failed)", "(message|item|part|data|error)": (7|null|\[\]|"x"|\{"content": \[\{"is_error": true\}\]\})\}`)).Draw(t, "line")
 			for _, event := range stream.Line([]byte(line)) {
@@ -103,7 +104,7 @@ func TestNoLineMakesAResultOrAPanic(t *testing.T) {
 }
 
 func TestCommentsLeaveStringsAlone(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := rapid.StringMatching(`[/*,\]}"\\a ]*`).Draw(t, "text")
 		quoted, _ := json.Marshal(want)
 		var got []string

@@ -82,7 +82,7 @@ func dotenv(file string) []string {
 			continue
 		}
 		end := "#"
-		if value = strings.TrimSpace(value); value != "" && strings.Contains("'\"`", value[:1]) {
+		if value = strings.TrimSpace(value); strings.IndexAny(value, "'\"`") == 0 {
 			end, value = value[:1], value[1:]
 		}
 		value, _, _ = strings.Cut(value, end)

@@ -54,8 +54,9 @@ func (Runtime) Login(user harness.User, model string) (harness.Login, error) {
 	var declared struct{ Env []string }
 	_ = json.Unmarshal(config.Providers[provider], &declared) // A provider need not be in the file.
 	prefix := strings.ToUpper(strings.ReplaceAll(harness.SafeName(provider), "-", "_"))
-	names := append(declared.Env, prefix+"_API_KEY", prefix+"_BASE_URL", "OPENCODE_MODELS_URL", "OPENCODE_DISABLE_MODELS_FETCH",
-		"OPENCODE_DISABLE_DEFAULT_PLUGINS", "npm_config_offline")
+	names := append([]string{
+		prefix + "_API_KEY", prefix + "_BASE_URL", "OPENCODE_MODELS_URL", "OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_DEFAULT_PLUGINS", "npm_config_offline",
+	}, declared.Env...)
 	login := user.Network()
 	// {env:NAME} and {file:PATH} stand for text from elsewhere, which the worker must find too.
 	settings := regexp.MustCompile(`\{(env|file):[^}]+\}`).ReplaceAllStringFunc(string(harness.EncodeJSON(config)), func(reference string) string {
@@ -75,6 +76,11 @@ func (Runtime) Login(user harness.User, model string) (harness.Login, error) {
 	login.Settings = []byte(settings)
 	login.Env = append(login.Env, user.Variables(append(names, otherVariables[provider]...)...)...)
 	login.AddPaths(user, "OPENCODE_MODELS_PATH")
+	// With a new HOME, OpenCode would download its ripgrep again at every start.
+	bin := filepath.Join(user.Folder("XDG_CACHE_HOME", ".cache"), "opencode", "bin")
+	if _, err := os.Stat(filepath.Join(bin, "rg")); err == nil {
+		login.Env = append(login.Env, "PATH="+user.Getenv("PATH")+string(filepath.ListSeparator)+bin)
+	}
 	switch {
 	case provider == "amazon-bedrock":
 		login.AddAWS(user)
