@@ -41,77 +41,38 @@ linters:
           deny:
             - {pkg: agentlint/, desc: source and diag are the bottom layer}
         below-cli:
-          files:
-            - "**/internal/**"
-            - "**/checks/**"
-            - "!$test"
-            - "!**/internal/cli/**"
+          files: ["!$test", "!**/{cmd,cli}/**"]
           deny:
             - {pkg: agentlint/internal/cli, desc: imports go one way}
-        below-driver:
-          files:
-            - "**/internal/**"
-            - "**/checks/**"
-            - "!$test"
-            - "!**/internal/cli/**"
-            - "!**/internal/driver/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/adopt/**"
+        below-workflows:
+          files: ["!$test", "!**/{cmd,cli,driver,adopt,survey,demo,fix}/**"]
           deny:
             - {pkg: agentlint/internal/driver, desc: imports go one way}
-            - {pkg: agentlint/internal/demo, desc: imports go one way}
             - {pkg: agentlint/internal/adopt, desc: imports go one way}
-        below-runner:
-          files:
-            - "**/internal/**"
-            - "**/checks/**"
-            - "!$test"
-            - "!**/internal/cli/**"
-            - "!**/internal/driver/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/adopt/**"
-            - "!**/internal/runner/**"
-            - "!**/internal/audit/**"
-            - "!**/internal/forge/**"
+            - {pkg: agentlint/internal/survey, desc: imports go one way}
+            - {pkg: agentlint/internal/demo, desc: imports go one way}
+            - {pkg: agentlint/internal/fix, desc: imports go one way}
+        below-work:
+          files: ["!$test", "!**/{cmd,cli,driver,adopt,survey,demo,fix,runner,audit,forge,approval}/**"]
           deny:
             - {pkg: agentlint/internal/runner, desc: imports go one way}
             - {pkg: agentlint/internal/audit, desc: imports go one way}
             - {pkg: agentlint/internal/forge, desc: imports go one way}
-        below-lint:
-          files:
-            - "**/internal/**"
-            - "**/checks/**"
-            - "!$test"
-            - "!**/internal/cli/**"
-            - "!**/internal/driver/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/adopt/**"
-            - "!**/internal/runner/**"
-            - "!**/internal/audit/**"
-            - "!**/internal/forge/**"
-            - "!**/internal/lint/**"
+            - {pkg: agentlint/internal/approval, desc: imports go one way}
+        below-judging:
+          files: ["!$test", "!**/{cmd,cli,driver,adopt,survey,demo,fix,runner,audit,forge,approval,lint,checks}/**"]
           deny:
             - {pkg: agentlint/internal/lint, desc: imports go one way}
-        below-load:
-          files:
-            - "**/internal/**"
-            - "**/checks/**"
-            - "!$test"
-            - "!**/internal/cli/**"
-            - "!**/internal/driver/**"
-            - "!**/internal/demo/**"
-            - "!**/internal/adopt/**"
-            - "!**/internal/runner/**"
-            - "!**/internal/audit/**"
-            - "!**/internal/forge/**"
-            - "!**/internal/lint/**"
-            - "!**/internal/load/**"
-            - "!**/internal/probe/**"
-            - "!**/internal/survey/**"
+            - {pkg: agentlint/checks, desc: imports go one way}
+        below-gathering:
+          files: ["!$test", "!**/{cmd,cli,driver,adopt,survey,demo,fix,runner,audit,forge,approval,lint,checks,load,probe}/**"]
           deny:
-            - {pkg: agentlint/internal/survey, desc: imports go one way}
             - {pkg: agentlint/internal/load, desc: imports go one way}
             - {pkg: agentlint/internal/probe, desc: imports go one way}
+        system:
+          files: ["**/internal/{confine,proc,netns,git,clone,scratch,atomicfile,parallel,shell,jsonl,udiff,redact}/*.go"]
+          deny:
+            - {pkg: agentlint/internal/harness, desc: the system and text layers know of no runtime}
   exclusions:
     presets: [std-error-handling]
 

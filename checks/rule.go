@@ -73,7 +73,7 @@ func reportedUnder(rule string) func(*repo.Repo, *repo.Doc) []diag.Finding {
 				if fault.Rule != rule {
 					continue
 				}
-				key := fault.Pos.String() + strings.ReplaceAll(fault.Message, reading.Host, "")
+				key := fault.String() + strings.ReplaceAll(fault.Message, reading.Host, "")
 				i := -1
 				if reading != doc.Readings[0] {
 					i = slices.Index(alike, key)

@@ -27,7 +27,7 @@ func (r *Result) hide(known baseline.Baseline) {
 		}
 	}
 	fresh, hidden := known.Split(open, r.Line)
-	r.Findings, r.Baselined = append(binding, fresh...), append(r.Baselined, hidden...)
+	r.Findings, r.Baselined = slices.Concat(binding, fresh), append(r.Baselined, hidden...)
 }
 
 // WriteBaseline records the findings in a file, or in the root's own baseline, and hides them.

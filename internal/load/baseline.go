@@ -17,8 +17,8 @@ func (l *loader) readBaseline() {
 		l.BaselinePath = path.Clean(l.Policy.Baseline)
 	}
 	data, err := "", errors.New("it is a link that leads out of the repository")
-	if real, _ := l.Tree.Look(l.BaselinePath); !repo.Outside(real) {
-		data, err = l.volume.read(real, baseline.MaxSize)
+	if actual, _ := l.Tree.Look(l.BaselinePath); !repo.Outside(actual) {
+		data, err = l.volume.read(actual, baseline.MaxSize)
 	}
 	if err == nil {
 		l.Baseline, err = baseline.Parse(data)

@@ -69,7 +69,7 @@ func (s *sorter) sort(seen sighting) sorted {
 		}
 	}
 	if len(found.claims) == 0 {
-		found.open = seen.as == seen.real && path.Ext(seen.as) == ".md" && s.passedOver(path.Dir(seen.as)) == "" &&
+		found.open = seen.as == seen.actual && path.Ext(seen.as) == ".md" && s.passedOver(path.Dir(seen.as)) == "" &&
 			(s.Policy != nil || s.mayBeCollected(seen.as))
 		return found
 	}
@@ -181,13 +181,13 @@ func (l *loader) withPolicyFiles(files []sorted) []sorted {
 		return files
 	}
 	add := func(name string, extra claim) {
-		real, presence := l.Tree.Look(name)
+		actual, presence := l.Tree.Look(name)
 		if presence != repo.File && presence != repo.Special {
 			return
 		}
 		i := slices.IndexFunc(files, func(file sorted) bool { return file.as == name })
 		if i < 0 {
-			i, files = len(files), append(files, sorted{sighting: sighting{name, real}})
+			i, files = len(files), append(files, sorted{sighting: sighting{name, actual}})
 		}
 		files[i].open = false
 		for j, c := range files[i].claims {

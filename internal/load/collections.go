@@ -22,7 +22,7 @@ type sniffed struct {
 
 // readCollections finds, by their content, the agents that are kept outside any runtime's folder, and a policy's tasks and tables.
 func (l *loader) readCollections(files []sorted, s *sorter) {
-	files = slices.DeleteFunc(files, func(file sorted) bool { return !file.open || l.unread[file.real] || l.Files[file.real] != nil })
+	files = slices.DeleteFunc(files, func(file sorted) bool { return !file.open || l.unread[file.actual] || l.Files[file.actual] != nil })
 	found := parallel.Map(files, s.sniff)
 	// A file whose frontmatter is too broken to tell is what its neighbours are.
 	neighbours := map[string]*claim{}
@@ -62,7 +62,7 @@ func namesItself(doc harness.Document) bool {
 }
 
 func (s *sorter) sniff(seen sorted) sniffed {
-	file, err := s.text(seen.real)
+	file, err := s.text(seen.actual)
 	if err != nil {
 		return sniffed{}
 	}

@@ -77,9 +77,9 @@ func (l *loader) readAll(files []sorted) {
 		if len(file.claims) == 0 {
 			continue
 		}
-		i, known := at[file.real]
+		i, known := at[file.actual]
 		if !known {
-			i, at[file.real], groups = len(groups), len(groups), append(groups, nil)
+			i, at[file.actual], groups = len(groups), len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], file)
 	}
@@ -87,9 +87,9 @@ func (l *loader) readAll(files []sorted) {
 		first := groups[i][0]
 		switch {
 		case result.err != nil && first.claims[0].Kind == harness.Workflow:
-			l.skip(first.real, cause(result.err))
+			l.skip(first.actual, cause(result.err))
 		case result.err != nil:
-			l.fault(unreadable, diag.At(diag.Start(first.real), "%s, so it is not checked, and a runtime may not load it; mend or remove it", cause(result.err)))
+			l.fault(unreadable, diag.At(diag.Start(first.actual), "%s, so it is not checked, and a runtime may not load it; mend or remove it", cause(result.err)))
 		}
 		for _, doc := range result.docs {
 			l.Docs, l.Files[doc.Path] = append(l.Docs, doc), doc.File
@@ -103,7 +103,7 @@ func (l *loader) readAll(files []sorted) {
 }
 
 func (l *loader) readGroup(group []sorted) outcome {
-	file, err := l.text(group[0].real)
+	file, err := l.text(group[0].actual)
 	if err != nil {
 		return outcome{err: err}
 	}

@@ -65,8 +65,8 @@ func (l *loader) fingerprint() {
 	}
 	for _, hook := range l.Hooks {
 		for _, script := range hook.Scripts {
-			if real, presence := l.Tree.Look(script.Path); presence == repo.File && !script.Adrift && !repo.IsLocal(hook.Reading.Doc.As) {
-				classes[real] = lock.Hooks
+			if actual, presence := l.Tree.Look(script.Path); presence == repo.File && !script.Adrift && !repo.IsLocal(hook.Reading.Doc.As) {
+				classes[actual] = lock.Hooks
 			}
 		}
 	}
@@ -108,8 +108,8 @@ func (l *loader) digestMirrors() {
 	var names []string
 	l.MirrorPairs(func(pair repo.Mirrored) {
 		for _, name := range []string{pair.Source, pair.Copy} {
-			if real, presence := l.Tree.Look(name); presence == repo.File {
-				names = append(names, real)
+			if actual, presence := l.Tree.Look(name); presence == repo.File {
+				names = append(names, actual)
 			}
 		}
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 // sighting is a file under one of the names that lead to it.
-type sighting struct{ as, real string }
+type sighting struct{ as, actual string }
 
 // sightings lists the files that a runtime might read, directly and through symbolic links.
 func (l *loader) sightings() []sighting {
@@ -20,25 +20,25 @@ func (l *loader) sightings() []sighting {
 	visited := 0
 	var visit func(as, name string, depth int)
 	visit = func(as, name string, depth int) {
-		real, presence := name, l.Tree.Entries[name].Presence
+		actual, presence := name, l.Tree.Entries[name].Presence
 		linked := presence == repo.Link
 		if linked {
-			real, presence = l.Tree.Look(name)
+			actual, presence = l.Tree.Look(name)
 		}
 		switch {
 		case presence == repo.File, presence == repo.Special:
 			if isText(as) {
-				found = append(found, sighting{as, real})
+				found = append(found, sighting{as, actual})
 			}
 		case !linked:
-		case presence != repo.Folder || Within(name, real) || depth == deepest || visited > most:
+		case presence != repo.Folder || Within(name, actual) || depth == deepest || visited > most:
 			if as == name && mayHoldAgents(as) && l.passedOver(path.Dir(as)) == "" {
-				l.badLink(name, real, presence)
+				l.badLink(name, actual, presence)
 			}
 		default:
-			for _, inner := range l.Tree.Under(real) {
+			for _, inner := range l.Tree.Under(actual) {
 				visited++
-				visit(as+inner[len(real):], inner, depth+1)
+				visit(as+inner[len(actual):], inner, depth+1)
 			}
 		}
 	}
@@ -66,15 +66,15 @@ func mayHoldAgents(link string) bool {
 		slices.Contains(collections, path.Base(link)) || slices.Contains(collections, path.Base(path.Dir(link)))
 }
 
-func (l *loader) badLink(name, real string, presence repo.Presence) {
+func (l *loader) badLink(name, actual string, presence repo.Presence) {
 	switch {
 	case l.isApart(name):
 	case presence == repo.Missing:
-		l.fault(unreadable, diag.At(diag.Start(name), "this link leads to %s, which does not exist, so a runtime finds nothing here; mend or remove it", real).As(diag.Warning))
-	case presence == repo.Unseen && repo.Outside(real):
+		l.fault(unreadable, diag.At(diag.Start(name), "this link leads to %s, which does not exist, so a runtime finds nothing here; mend or remove it", actual).As(diag.Warning))
+	case presence == repo.Unseen && repo.Outside(actual):
 		l.skip(name, "it is a link that leads out of the repository")
 	case presence == repo.Unseen:
-		l.skip(name, "it is a link to "+real+", which is ignored or in another repository")
+		l.skip(name, "it is a link to "+actual+", which is ignored or in another repository")
 	default:
 		l.skip(name, "it is a link that loops, or one of too many")
 	}

@@ -122,11 +122,11 @@ func (l *loader) text(name string) (*source.File, error) {
 
 // ownFile reads one of agentlint's files in the root, through any link within the repository.
 func (l *loader) ownFile(name string) (*source.File, error) {
-	real, presence := l.Tree.Look(name)
+	actual, presence := l.Tree.Look(name)
 	if presence == repo.Missing || presence == repo.Link || presence == repo.Unseen {
 		return nil, errors.New("it is a link that leads nowhere in the repository")
 	}
-	file, err := l.text(real)
+	file, err := l.text(actual)
 	if err != nil {
 		return nil, err
 	}

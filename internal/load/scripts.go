@@ -25,12 +25,12 @@ func (l *loader) script(named shell.Script) repo.Script {
 	if named.Adrift {
 		return script
 	}
-	var real string
-	if real, script.Presence = l.Tree.Look(named.Path); script.Presence == repo.File {
-		script.Executable = l.volume.executable(real)
+	var actual string
+	if actual, script.Presence = l.Tree.Look(named.Path); script.Presence == repo.File {
+		script.Executable = l.volume.executable(actual)
 		// A hook may be a compiled program, which is not read.
-		if script.File, _ = l.text(real); script.File != nil {
-			l.Files[real] = script.File
+		if script.File, _ = l.text(actual); script.File != nil {
+			l.Files[actual] = script.File
 		}
 	}
 	return script

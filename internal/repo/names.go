@@ -10,7 +10,7 @@ import (
 // Names are all the names by which the repository's skills, or its agents, can be called.
 type Names struct {
 	folded, plugins map[string]bool
-	sorted         []string
+	sorted          []string
 }
 
 // Names returns those of the skills or of the agents. A command can be called as a skill.

@@ -59,7 +59,7 @@ func (e *evaluator) constrain(root cue.Value, documents []Constrained) [][]Probl
 func (e *evaluator) constraint(root cue.Value, kind string) cue.Value {
 	v := root.LookupPath(cue.MakePath(cue.Str(constraintsKey), cue.Str(kind)))
 	if text, err := v.String(); err == nil {
-		v = root.Context().CompileString(text, cue.InferBuiltins(true))
+		v = newContext().CompileString(text, cue.InferBuiltins(true))
 	}
 	if _, err := v.Fields(); err != nil || v.Validate() != nil {
 		e.fail(e.file.Start(), `"%s.%s" is not a usable CUE constraint; write a map such as {owner!: string}`, constraintsKey, kind)
@@ -70,7 +70,7 @@ func (e *evaluator) constraint(root cue.Value, kind string) cue.Value {
 
 // violations checks field by field, since in CUE one kind of error hides the others.
 func violations(constraint cue.Value, data *source.Node, path []string) []Problem {
-	err := constraint.Unify(constraint.Context().CompileBytes(data.JSON())).Validate(cue.Concrete(true))
+	err := constraint.Unify(newContext().CompileBytes(data.JSON())).Validate(cue.Concrete(true))
 	if err == nil {
 		return nil
 	}

@@ -58,11 +58,11 @@ func (e *evaluator) explain(err error, at cue.Value, syntax ast.Node) {
 		format, args := one.Msg()
 		raw, field := fmt.Sprintf(format, args...), fieldName(unquoted(one.Path()))
 		pos, first := e.span(one, at)
-		if key := field + strconv.FormatBool(strings.HasPrefix(raw, "reference")); seen[key] && field != "" {
+		key := field + strconv.FormatBool(strings.HasPrefix(raw, "reference"))
+		if seen[key] && field != "" {
 			continue
-		} else {
-			seen[key] = true
 		}
+		seen[key] = true
 		_, quoted, _ := strings.Cut(raw, `"`)
 		name, _, _ := strings.Cut(quoted, `"`)
 		switch {

@@ -7,10 +7,9 @@ import (
 
 // JSONSchema returns a definition as JSON Schema, for editors.
 func (s *Schema) JSONSchema(definition string) ([]byte, error) {
-	schema := s.value()
-	expr, err := jsonschema.Generate(schema.LookupPath(cue.ParsePath(definition)), nil)
+	expr, err := jsonschema.Generate(s.value().LookupPath(cue.ParsePath(definition)), nil)
 	if err != nil {
 		return nil, err
 	}
-	return schema.Context().BuildExpr(expr).MarshalJSON()
+	return newContext().BuildExpr(expr).MarshalJSON()
 }

@@ -67,7 +67,6 @@ func (s *Schema) Validate(definition string, value *source.Node) []Problem {
 
 // accepts asks CUE.
 func (s *Schema) accepts(definition string, data []byte) bool {
-	schema := s.value()
-	value := schema.Context().CompileBytes(data)
-	return schema.LookupPath(cue.ParsePath(definition)).Unify(value).Validate(cue.Concrete(true)) == nil
+	value := newContext().CompileBytes(data)
+	return s.value().LookupPath(cue.ParsePath(definition)).Unify(value).Validate(cue.Concrete(true)) == nil
 }

@@ -74,8 +74,8 @@ func FirstCompound(text string) (Compound, bool) {
 
 // RefusesWithOne finds an "exit 1" that follows words of refusal, in a script that has no way to refuse for real.
 func RefusesWithOne(text string) (offset int, found bool) {
-	for _, real := range []string{"exit 2", "exit $", `exit "$`, "return 2", "ecision"} {
-		if strings.Contains(text, real) {
+	for _, way := range []string{"exit 2", "exit $", `exit "$`, "return 2", "ecision"} {
+		if strings.Contains(text, way) {
 			return 0, false
 		}
 	}
