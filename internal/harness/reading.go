@@ -143,8 +143,8 @@ func (r *Reading) Validate(format Format, value *source.Node) bool {
 func (r *Reading) Config(rule string, comments, commas bool) *source.Node {
 	doc := r.Doc
 	language := strings.ToUpper(strings.TrimPrefix(path.Ext(doc.As), "."))
-	// An empty file declares nothing, so nothing is lost with it. A plugin cannot do without its manifest.
-	if doc.Kind != Plugin && doc.Kind != Marketplace && strings.TrimSpace(doc.Text) == "" {
+	// An empty file declares nothing, so nothing is lost with it.
+	if strings.TrimSpace(doc.Text) == "" {
 		r.Dropped = true
 		return nil
 	}

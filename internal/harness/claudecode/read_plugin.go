@@ -23,6 +23,9 @@ var pluginPlaces = []harness.Place{
 
 func (r reading) manifest(definition, effect string) *source.Node {
 	data := r.Config(harness.InvalidPlugin, false, false)
+	if r.Doc.Kind != harness.HookFile && strings.TrimSpace(r.Doc.Text) == "" {
+		r.Report(harness.InvalidPlugin, diag.At(r.Doc.Start(), `the manifest is empty, so %s; give it a "name"`, effect))
+	}
 	if data != nil {
 		r.Validate(harness.Format{Schema: schemaText, Definition: definition, Rule: harness.InvalidPlugin, Effect: effect}, data)
 	}
