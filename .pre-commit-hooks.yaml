@@ -6,7 +6,6 @@
   language: golang
   pass_filenames: false
   always_run: true
-  stages: [pre-commit, pre-merge-commit, manual]
 - id: agentlint-system
   name: agentlint
   description: The same, with the agentlint that is on the PATH.
@@ -14,4 +13,3 @@
   language: system
   pass_filenames: false
   always_run: true
-  stages: [pre-commit, pre-merge-commit, manual]

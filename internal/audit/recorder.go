@@ -54,9 +54,10 @@ type recorder struct {
 	unwanted bool
 	line     int
 
-	parts   []*part
-	part    *part
-	unknown []string
+	parts    []*part
+	byThread map[[2]string]*part
+	part     *part
+	unknown  []string
 	// waiting are the calls that have no result yet, by their id.
 	waiting                  map[uint64]*call
 	calls, batch, turn, wary int
@@ -65,18 +66,19 @@ type recorder struct {
 var seed = maphash.MakeSeed()
 
 func newRecorder(path string, t *team, holds func(string) bool) *recorder {
-	return &recorder{path: path, team: t, holds: holds, waiting: map[uint64]*call{}}
+	return &recorder{path: path, team: t, holds: holds, byThread: map[[2]string]*part{}, waiting: map[uint64]*call{}}
 }
 
 func (r *recorder) Enter(thread harness.Thread) {
 	if r.part == nil && r.holds != nil && !r.holds(thread.Dir) {
 		r.unwanted = true
 	}
-	i := slices.IndexFunc(r.parts, func(p *part) bool { return p.Session == thread.Session && p.Child == thread.Child })
-	if i < 0 {
-		i, r.parts = len(r.parts), append(r.parts, &part{runtime: r.runtime, path: r.path})
+	key := [2]string{thread.Session, thread.Child}
+	if r.byThread[key] == nil {
+		r.byThread[key] = &part{runtime: r.runtime, path: r.path}
+		r.parts = append(r.parts, r.byThread[key])
 	}
-	if r.part = r.parts[i]; r.part.Agent == "" {
+	if r.part = r.byThread[key]; r.part.Agent == "" {
 		r.part.Thread, r.part.leg = thread, r.team.legs[[2]string{r.runtime.ID(), thread.Agent}]
 	}
 }

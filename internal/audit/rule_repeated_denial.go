@@ -50,9 +50,9 @@ func (t *Thread) rewordings() []*Finding {
 		return nil
 	}
 	var found []*Finding
-	covered := map[harness.ToolUse]bool{}
+	covered, retries := map[harness.ToolUse]bool{}, map[*call]bool{}
 	for i, first := range t.calls {
-		if !first.refused || first.redirected || covered[first.uses[0]] {
+		if !first.refused || first.redirected || covered[first.uses[0]] || retries[first] {
 			continue
 		}
 		var reworded *call
@@ -66,7 +66,7 @@ func (t *Thread) rewordings() []*Finding {
 			case next.batch == first.batch:
 				last = next.number
 			case next.refused && next.uses[0] == first.uses[0]:
-				last, batch = next.number, next.batch
+				retries[next], last, batch = true, next.number, next.batch
 			case slices.ContainsFunc(next.uses, func(use harness.ToolUse) bool { return rewords(runtime, first.uses[0], use, next.refused) }):
 				covered[first.uses[0]], covered[next.uses[0]] = true, true
 				reworded, last, batch = next, next.number, next.batch

@@ -64,6 +64,7 @@ func TestRepeatedDenial(t *testing.T) {
 		"!Bash git push ¦ Bash git push":                                             "",
 		"!Bash git push ¦ !Bash git push ¦ Bash ls ¦ !Bash git push":                 "refused 3 times",
 		"!Write a ¦ !Write a ¦ !Write a ¦ !Write a":                                  "refused 4 times",
+		"!Bash git push ¦ !Bash git push ¦ Bash git -C . push":                       "was not refused",
 		"!Write a ¦ !Write b ¦ !Write c":                                             "",
 		"!Bash git merge b ¦ Bash git -C . merge b":                                  "was not refused",
 		"!Bash git merge b ¦ !Bash git -c k=v merge b ¦ Bash sh -c 'git merge b'":    "sh -c 'git merge b'`, which was not refused",
