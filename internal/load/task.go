@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentlint/cue"
 	"agentlint/internal/policy"
@@ -30,6 +31,8 @@ func ParseTask(name, data string) (task policy.Task, body string, err error) {
 	}
 	front := source.ParseFront(file)
 	switch {
+	case front.State == source.NoFront && strings.HasPrefix(file.Text, "---\r"):
+		return task, "", fmt.Errorf("%s: its lines end in CR alone, so its plan cannot be read; save it with LF or CRLF", name)
 	case front.State == source.NoFront:
 		return task, file.Text, nil
 	case front.State != source.ValidFront && front.State != source.LenientFront && front.Err != nil:

@@ -49,6 +49,8 @@ func TestARefusedRunAsksNoModel(t *testing.T) {
 		{"another leg's scope", "needs", "tracker", func(s *site) { s.replace("tasks/T-1.md", "risk: low", "needs: [read, 'mcp:tracker/label']") }},
 		{"a need that the task narrows away", "needs", "shell", func(s *site) { s.replace("tasks/T-1.md", "risk: low", "needs: [shell]\nscope: [read, edit]") }},
 		{"a misspelt plan", "task", "files", func(s *site) { s.replace("tasks/T-1.md", "files:", "file:") }},
+		{"an empty task", "task", "empty", func(s *site) { s.write("tasks/T-1.md", "\n") }},
+		{"a plan whose lines end in CR", "task", "CR alone", func(s *site) { s.write("tasks/T-1.md", strings.ReplaceAll(s.read("tasks/T-1.md"), "\n", "\r")) }},
 		{"an absolute path", "files", "not relative", files("/etc/hostname")},
 		{"a path upward", "files", "..", files("src/../../x")},
 		{"a folder", "files", "folder", files("src")},

@@ -33,6 +33,9 @@ func (r *Runner) readTask(_ context.Context, p *Plan) (err error) {
 		if p.Task, p.TaskBody, err = load.ParseTask(name, p.taskText); err != nil {
 			return refuse("task", "%v", err)
 		}
+		if strings.TrimSpace(p.taskText) == "" {
+			return refuse("task", "%s is empty", name)
+		}
 		p.TaskPath = r.fromRoot(name)
 	}
 	// A task's scope and needs describe the work. They do not bind its reviewer, or what agentlint does itself.

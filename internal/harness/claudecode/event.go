@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"strings"
 	"time"
@@ -84,7 +85,11 @@ func (s *stream) Line(data []byte) []harness.Event {
 		return s.calls.Deny(line.ToolUseID)
 	case line.Subtype == "api_retry":
 		wait := time.Duration(line.RetryDelay * float64(time.Millisecond))
-		return []harness.Event{{Kind: harness.Retrying, Fault: faultOf(line.Error, line.ErrorStatus), Text: line.Error, Wait: wait}}
+		text := "no connection"
+		if line.ErrorStatus != 0 {
+			text = fmt.Sprintf("status %d, %s", line.ErrorStatus, line.Error)
+		}
+		return []harness.Event{{Kind: harness.Retrying, Fault: faultOf(line.Error, line.ErrorStatus), Text: text, Wait: wait}}
 	case line.Type == "result":
 		return s.result(line)
 	}
