@@ -95,7 +95,7 @@ func (s *stretch) run(ctx context.Context) (err error) {
 
 // attempt makes the clone, runs the worker and reads back. Whatever ends the worker, its work is saved.
 func (s *stretch) attempt(ctx context.Context) (*ending, error) {
-	if err := s.makeClone(ctx); ctx.Err() != nil {
+	if err := s.makeClone(ctx); interrupted(ctx, err) {
 		return interruption, nil
 	} else if err != nil {
 		return nil, err
@@ -122,7 +122,7 @@ func (s *stretch) attempt(ctx context.Context) (*ending, error) {
 	if failure, failed := errors.AsType[*Failure](err); failed {
 		return &ending{runlog.Failed, failure.Reason, failure.Detail}, nil
 	}
-	if err != nil && ctx.Err() != nil {
+	if interrupted(ctx, err) {
 		return interruption, nil
 	}
 	return &ending{outcome: runlog.Done}, err

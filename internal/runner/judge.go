@@ -88,14 +88,17 @@ func (s *stretch) save(ctx context.Context, claimed bool) (damage, err error) {
 	})
 	for _, step := range steps {
 		moved, err := step()
-		if err != nil && ctx.Err() != nil {
-			// Ctrl-C reaches the git that was running, too.
+		if interrupted(ctx, err) {
 			moved, err = step()
 		}
 		if errors.Is(err, clone.ErrDamaged) {
 			damage, err = cmp.Or(damage, err), nil
 		}
-		if err = cmp.Or(err, s.arrived(saving, moved)); err != nil {
+		noting := s.arrived(saving, moved)
+		if interrupted(ctx, noting) {
+			noting = s.arrived(saving, moved)
+		}
+		if err = cmp.Or(err, noting); err != nil {
 			return nil, fmt.Errorf("cannot save the work in %s: %w", s.clone.Tree(), err)
 		}
 	}

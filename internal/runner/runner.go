@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 	"sync/atomic"
 
 	"agentlint/internal/clone"
@@ -76,13 +77,26 @@ func (r *Runner) Run(ctx context.Context, request Request) (runlog.Record, error
 // Unstarted turns an error of Plan into a record, if it is a refusal or an interruption.
 func Unstarted(ctx context.Context, request Request, err error) (runlog.Record, error) {
 	record := runlog.Record{Run: request.Run, Leg: request.Leg, Runtime: request.Runtime, Task: request.Task, Attempt: request.Attempt}
-	if ctx.Err() != nil {
-		return record.Ended(runlog.Interrupted, "", "interrupted before the worker started"), nil
-	}
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
+	if refusal, ok := errors.AsType[*Refusal](err); ok && ctx.Err() == nil {
 		return record.Ended(runlog.Refused, refusal.Reason, refusal.Detail), nil
 	}
+	if interrupted(ctx, err) {
+		return record.Ended(runlog.Interrupted, "", "interrupted before the worker started"), nil
+	}
 	return record, err
+}
+
+// interrupted reports whether an error came of an interruption. Ctrl-C also reaches the git
+// that is running, whose death can be seen a moment before the signal itself.
+func interrupted(ctx context.Context, err error) bool {
+	if err == nil {
+		return false
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(200 * time.Millisecond):
+	}
+	return ctx.Err() != nil
 }
 
 // workDir is the folder of one run.
