@@ -34,6 +34,7 @@ func start(t *testing.T, id string, files map[string]string, steps []scripted.St
 	testenv.Write(t, project, files)
 	testgit.Init(t, project)
 	model, env := testmodel.Start(t, all.ByID(id), home,
+		scripted.Script{Marker: "Scribble", Steps: []scripted.Step{scripted.Do(scripted.Shell("touch written")), scripted.Say("Done.")}},
 		scripted.Script{Marker: "Hello", Steps: append(steps, scripted.Say("Done."))},
 		scripted.Script{Steps: []scripted.Step{scripted.Say("Done.")}})
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
@@ -184,5 +185,15 @@ func TestClaudeCodeNames(t *testing.T) {
 		if strings.Contains(sent, mark) != want {
 			t.Errorf("%s reaches the model: %v", mark, !want)
 		}
+	}
+}
+
+func TestCodexIgnoresTheSandboxOfADeclaredRole(t *testing.T) {
+	role := t.TempDir()
+	testenv.Write(t, role, map[string]string{"r.toml": "sandbox_mode = 'read-only'\ndeveloper_instructions = 'role-was-loaded'\n"})
+	project, sent, _ := start(t, "codex", nil, []scripted.Step{scripted.Do(scripted.Delegate("r", "Scribble")), scripted.Do(scripted.Await())},
+		"codex", "exec", "-s", "danger-full-access", "-c", "agents.r.description='R'", "-c", "agents.r.config_file='"+role+"/r.toml'", "Hello")
+	if _, err := os.Stat(filepath.Join(project, "written")); err != nil || !strings.Contains(sent, "role-was-loaded") {
+		t.Errorf("the role was loaded: %v; its write: %v", strings.Contains(sent, "role-was-loaded"), err)
 	}
 }
