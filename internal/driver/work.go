@@ -28,7 +28,7 @@ func (c *course) work(ctx context.Context, leg string) error {
 	case record.Outcome != runlog.Done:
 		return &stop{record.Outcome, record.Reason, leg + ": " + cmp.Or(record.Detail, record.Outcome)}
 	case c.policy().Legs[leg].Reviews != "" || record.Verdict != "":
-		return c.judge(ctx, record)
+		return c.judge(record)
 	}
 	return c.advance(c.stage+1, cmp.Or(record.Commit, c.head))
 }
@@ -129,7 +129,7 @@ func (c *course) rounds(builder string) []runner.Round {
 }
 
 // judge acts on a review: on to the next stage, or back to the builder.
-func (c *course) judge(ctx context.Context, review runlog.Record) error {
+func (c *course) judge(review runlog.Record) error {
 	if review.Verdict == runlog.Pass && cmp.Or(review.Commit, c.base) == c.head {
 		return c.advance(c.stage+1, c.head)
 	}

@@ -34,7 +34,8 @@ func init() {
 		if os.Args[1] != "" && os.Getppid() != parent {
 			_ = scratch.Remove(os.Args[1]) // Nobody is left to tell.
 		}
-		os.Exit(code)
+		// Under the race detector, os.Exit would linger for a second after each command.
+		syscall.Exit(code)
 	}
 }
 
