@@ -22,6 +22,21 @@ conda_tool() {
 	mark "$1" "$2"
 }
 
+# provide PROGRAM SPEC PACKAGE takes conda-forge's SPEC, else the machine's program, else Debian's PACKAGE.
+# Without any of these the tests that need it skip, except in CI, where they fail.
+provide() {
+	conda_tool "$1" "$2" && return
+	if ! have "$1" && have apt-get && [ "$(id -u)" = 0 ]; then
+		say "installing $3"
+		apt-get update -qq >&2 && apt-get install -y -qq "$3" >&2
+	fi
+	if ! have "$1"; then
+		say "$1 cannot be installed without micromamba or root, so the tests that need it will skip"
+	elif [ ! -x "$tools/bin/$1" ]; then
+		ln -sfn "$(command -v "$1")" "$tools/bin/$1"
+	fi
+}
+
 # npm_tool NAME SPEC installs SPEC into .tools/npm/NAME, off the PATH.
 npm_tool() {
 	installed "npm-$1" "$2" && return

@@ -10,7 +10,7 @@ if [ ! -f "$corpus" ]; then
 	exit
 fi
 npm_tool skill-check skill-check@1.2.0
-conda_tool rg ripgrep || have rg || { echo "ripgrep is needed: install it, or micromamba" >&2 && exit 1; }
+provide rg ripgrep ripgrep
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/wshobson-agents"
