@@ -7,6 +7,6 @@ set -euo pipefail
 cd "$root"
 
 scripts/install/runtimes
-scripts/install/bubblewrap
+provide bwrap bubblewrap bubblewrap
 CI=1 go test -run '^$' -bench Overhead -benchtime 11x -timeout 30m ./internal/runner
 CI=1 go test -run '^$' -bench LargeRepository -benchtime 3x -timeout 30m ./internal/runner

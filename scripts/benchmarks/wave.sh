@@ -6,5 +6,5 @@ set -euo pipefail
 cd "$root"
 
 scripts/install/runtimes
-scripts/install/bubblewrap
+provide bwrap bubblewrap bubblewrap
 CI=1 go test -run '^$' -bench Wave -benchtime 1x -timeout 30m ./internal/driver
