@@ -81,6 +81,7 @@ func TestASignalAtAnyMomentLosesNothing(t *testing.T) {
 			s.env = append(s.env, "AGENTLINT_CONFINEMENT="+method)
 			s.appendPolicy(`gates: "no-self-merge": accept: [{why: "a test", unconfined: true}]`)
 			s.script(sh(greet), scripted.Say(done))
+			testenv.Binary(t) // Building it is no part of a run.
 			began := time.Now()
 			s.run(0, "done", build...)
 			length, before, random := time.Since(began), s.usersState(), rand.New(rand.NewPCG(1, uint64(len(method))))
