@@ -58,7 +58,8 @@ func (r *Runner) verify(ctx context.Context, p *Plan, commit string, withTask bo
 	}
 	scratchDir := scratchName()
 	dir := filepath.Join(r.workDir(p.Run), "verify-"+strings.TrimPrefix(filepath.Base(scratchDir), "agentlint-"))
-	defer func() { _ = errors.Join(scratch.Remove(dir), scratch.Remove(scratchDir)) }() // Neither holds work or a login.
+	defer discard(dir)
+	defer func() { _ = scratch.Remove(scratchDir) }() // It holds neither work nor a login.
 	if err := makeScratch(scratchDir); err != nil {
 		return err
 	}
@@ -81,6 +82,17 @@ func (r *Runner) verify(ctx context.Context, p *Plan, commit string, withTask bo
 		}
 	}
 	return nil
+}
+
+// discard removes a checkout, but waits only a moment for that: some disks take longer to free
+// many files than to write them. What is left when agentlint exits goes with the run's folder.
+func discard(dir string) {
+	removed := make(chan error, 1)
+	go func() { removed <- scratch.Remove(dir) }()
+	select {
+	case <-removed:
+	case <-time.After(time.Second):
+	}
 }
 
 func (r *Runner) runCheck(ctx context.Context, p *Plan, c check, commit, dir, scratchDir string) error {
