@@ -114,6 +114,7 @@ func (w *world) addToBranch(record runlog.Record, files map[string]string) strin
 }
 
 func (w *world) command(args ...string) *exec.Cmd {
+	w.model.Sync()
 	cmd := exec.Command(w.binary, args...)
 	cmd.Dir, cmd.Env = w.dir, append([]string{"HOME=" + w.home, "PATH=" + strings.Join(w.path, ":")}, w.env...)
 	return cmd
@@ -129,6 +130,7 @@ func (w *world) try(args ...string) result {
 	cmd := w.command(args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	_ = cmd.Run() // The code tells.
+	w.model.Sync()
 	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 

@@ -164,6 +164,9 @@ func (s *site) command(args ...string) *process {
 func (s *site) start(args ...string) *process {
 	s.Helper()
 	p := s.command(args...)
+	if s.model != nil {
+		s.model.Sync()
+	}
 	s.must(p.Start())
 	s.Cleanup(func() { _ = p.Process.Kill() })
 	return p

@@ -171,3 +171,7 @@ func quote(text string) string { return string(encode(text)) }
 
 // oneLine keeps a script's JSON from breaking an event's line.
 func oneLine(value json.RawMessage) string { return string(encode(value)) }
+
+// Sync orders the caller's memory with that of each Decide, before and after. A runtime's process
+// stands between the two, and the race detector cannot see through it.
+func (s *Server) Sync() { s.Total() }
