@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -42,7 +43,7 @@ description: Judges a diff.
 			for _, ref := range reading.References {
 				if known, missing := isMissing(r, doc, ref); missing {
 					found = append(found, diag.At(ref.Pos, "there is no %s %q in this repository, so %s finds none unless the user has their own%s",
-						ref.Kind, ref.Name, reading.Host, orElse(diag.DidYouMean(ref.Name, known), "; add it, or remove the reference")).As(diag.Warning).In(runtimesOf(reading)...))
+						ref.Kind, ref.Name, reading.Host, cmp.Or(diag.DidYouMean(ref.Name, known), "; add it, or remove the reference")).As(diag.Warning).In(runtimesOf(reading)...))
 				}
 			}
 		}
@@ -79,7 +80,7 @@ func policyReferences(r *repo.Repo) []diag.Finding {
 		for _, field := range table.Entries() {
 			known = append(known, field.Key)
 		}
-		found = append(found, diag.At(r.At(append(at, name)...), "there is no %s %q%s", kind, name, orElse(diag.DidYouMean(name, known), fmt.Sprintf(`; define it under "%ss"`, kind))))
+		found = append(found, diag.At(r.At(append(at, name)...), "there is no %s %q%s", kind, name, cmp.Or(diag.DidYouMean(name, known), fmt.Sprintf(`; define it under "%ss"`, kind))))
 	}
 	need("tier", p.Defaults.Tier, "defaults", "tier")
 	for _, tier := range p.TierOrder {
@@ -122,7 +123,7 @@ func legReferences(r *repo.Repo, name string) []diag.Finding {
 	leg := r.Policy.Legs[name]
 	for _, skill := range leg.Skills {
 		if r.Skill(skill, "") == nil {
-			advice := orElse(diag.DidYouMean(skill, r.Names(harness.Skill).Sorted()), "; add it, or remove it from the leg")
+			advice := cmp.Or(diag.DidYouMean(skill, r.Names(harness.Skill).Sorted()), "; add it, or remove it from the leg")
 			found = append(found, diag.At(r.At("legs", name, "skills", skill), "there is no skill %q, so the leg would run without it%s", skill, advice))
 		}
 	}

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -37,7 +38,7 @@ func policyFaults(r *repo.Repo) []diag.Finding {
 	for name, tier := range p.Tiers {
 		v.runtimes(slices.Collect(maps.Keys(tier)), "tiers", name)
 		if p.Rank(name) < 0 {
-			v.report([]string{"tiers", name}, `the tier %q has no rank%s`, name, orElse(diag.DidYouMean(name, p.Order()), `; list every tier in "tier_order", lowest first`))
+			v.report([]string{"tiers", name}, `the tier %q has no rank%s`, name, cmp.Or(diag.DidYouMean(name, p.Order()), `; list every tier in "tier_order", lowest first`))
 		}
 	}
 	for name, team := range p.Teams {
@@ -64,13 +65,6 @@ func (v *policyReview) report(at []string, format string, args ...any) {
 	v.found = append(v.found, diag.At(v.At(at...), format, args...))
 }
 
-func orElse(advice, otherwise string) string {
-	if advice == "" {
-		return otherwise
-	}
-	return advice
-}
-
 func noRuntime(id string) string {
 	advice := diag.DidYouMean(id, all.IDs())
 	for _, known := range all.IDs() {
@@ -78,7 +72,7 @@ func noRuntime(id string) string {
 			advice = fmt.Sprintf("; did you mean %q?", known)
 		}
 	}
-	return fmt.Sprintf("there is no runtime %q%s", id, orElse(advice, "; use "+diag.List(all.IDs(), "or")))
+	return fmt.Sprintf("there is no runtime %q%s", id, cmp.Or(advice, "; use "+diag.List(all.IDs(), "or")))
 }
 
 func (v *policyReview) runtimes(ids []string, at ...string) {

@@ -15,6 +15,7 @@ import (
 
 	"agentlint/internal/atomicfile"
 	"agentlint/internal/harness"
+	"agentlint/internal/shell"
 )
 
 const (
@@ -44,7 +45,7 @@ func installHook(ctx context.Context, root string) (Step, error) {
 	}
 	arguments := " check --staged"
 	if folder != "." {
-		arguments += " " + shellWord("./"+filepath.ToSlash(folder))
+		arguments += " " + shell.Quote("./"+filepath.ToSlash(folder))
 	}
 	ending := arguments + " || exit " + hookMark + "\n"
 
@@ -79,10 +80,8 @@ func program(private bool) string {
 	if err != nil || !private {
 		return "agentlint"
 	}
-	return `"$(command -v agentlint || printf %s ` + shellWord(filepath.ToSlash(self)) + `)"`
+	return `"$(command -v agentlint || printf %s ` + shell.Quote(filepath.ToSlash(self)) + `)"`
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // addToHook puts the line at the top of a shell script, which so keeps the name and the folder that
 // it may depend on. Any other hook moves aside, and is called after the line.

@@ -84,11 +84,12 @@ func Init(ctx context.Context, options InitOptions) (*Started, error) {
 		return nil, err
 	}
 	s.Files = append(s.Files, extras...)
+	show := load.ShownFrom(root)
 	for i, step := range s.Files {
-		s.Files[i].Path = shown(root, step.Path)
+		s.Files[i].Path = show(step.Path)
 	}
 	for i, gate := range s.Gates {
-		s.Gates[i].Path = shown(root, gate.Path)
+		s.Gates[i].Path = show(gate.Path)
 	}
 	return s, s.advise(root, options)
 }

@@ -68,8 +68,9 @@ func Sync(r *repo.Repo, check bool) (*Synced, error) {
 	p.mirrors()
 
 	result := &Synced{Version: report.Version, Written: !check, Changes: []Change{}, Problems: []diag.Skip{}}
+	show := load.ShownFrom(r.Root)
 	for _, c := range p.changes {
-		if c.Path = shown(r.Root, c.name); c.Action == updated && c.old == c.text {
+		if c.Path = show(c.name); c.Action == updated && c.old == c.text {
 			continue
 		}
 		c.Diff = c.diff()
@@ -77,7 +78,7 @@ func Sync(r *repo.Repo, check bool) (*Synced, error) {
 	}
 	slices.SortFunc(result.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	for _, problem := range p.problems {
-		result.Problems = append(result.Problems, diag.Skip{Path: shown(r.Root, problem.Path), Reason: problem.Reason})
+		result.Problems = append(result.Problems, diag.Skip{Path: show(problem.Path), Reason: problem.Reason})
 	}
 	if check {
 		return result, nil
@@ -87,16 +88,6 @@ func Sync(r *repo.Repo, check bool) (*Synced, error) {
 		err = errors.Join(err, c.apply(r.Root))
 	}
 	return result, err
-}
-
-// shown returns a path under the root as it is printed.
-func shown(root, name string) string {
-	full := filepath.Join(root, name)
-	here, err := load.Absolute(".")
-	if rel, relErr := filepath.Rel(here, full); err == nil && relErr == nil {
-		full = rel
-	}
-	return filepath.ToSlash(full)
 }
 
 func (p *planner) problem(name, format string, args ...any) {

@@ -76,7 +76,7 @@ func (p *planner) newAgent(agent repo.WantedAgent) string {
 		paragraphs = append(paragraphs, "Follow the "+skill+" skill.")
 	}
 	for _, name := range policy.Names(p.Policy.Gates) {
-		if gate := p.Policy.Gates[name]; slices.Contains(p.Policy.LegsOf(gate), agent.Leg) {
+		if gate := p.Policy.Gates[name]; gate.Binds(agent.Leg) {
 			paragraphs = append(paragraphs, strings.TrimRight(gate.Says, ".")+".")
 		}
 	}

@@ -177,7 +177,5 @@ func cronFor(text string) (string, error) {
 		}
 		at = next
 	}
-	fields := strings.Fields(strings.ReplaceAll(text, "?", "*"))
-	fields[4] = strings.NewReplacer("-7", "-6,0", "7", "0").Replace(fields[4])
-	return strings.Join(fields, " "), nil
+	return policy.SundayAsZero(strings.ReplaceAll(text, "?", "*")), nil
 }

@@ -3,12 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"agentlint/checks"
 	"agentlint/internal/diag"
 	"agentlint/internal/lint"
+	"agentlint/internal/load"
 	"agentlint/internal/report"
 	"agentlint/internal/version"
 )
@@ -16,14 +16,9 @@ import (
 // inCheckout returns a function that writes a root's paths as GitHub wants them: from the top
 // of the git checkout, and with no symbolic link. Outside a checkout they are from the current folder.
 func inCheckout(root string) func(string) string {
-	top := root
-	for ; ; top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			break
-		}
-		if top == filepath.Dir(top) {
-			return shownFrom(root)
-		}
+	top, show := load.GitTop(root), load.ShownFrom(root)
+	if top == "" {
+		return show
 	}
 	return func(name string) string {
 		full := filepath.Join(root, name)
@@ -33,7 +28,7 @@ func inCheckout(root string) func(string) string {
 				return filepath.ToSlash(relative)
 			}
 		}
-		return shownFrom(root)(name)
+		return show(name)
 	}
 }
 

@@ -34,7 +34,7 @@ type checkJSON struct {
 }
 
 func (o checkOutput) print(result *lint.Result, previewing bool) error {
-	show := shownFrom(result.Repo.Root)
+	show := load.ShownFrom(result.Repo.Root)
 	findings, own := relocated(result.Findings, show)
 	data := checkJSON{Version: report.Version, Files: result.Files, Findings: findings, Skipped: []diag.Skip{}, Baselined: len(result.Baselined), Fixed: o.fixed}
 	for _, skip := range result.Skipped {

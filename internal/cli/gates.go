@@ -70,7 +70,7 @@ func (a *app) loadSound(args []string, options load.Options) (*repo.Repo, error)
 		return r, err
 	}
 	faults := slices.DeleteFunc(lint.Judge(r), func(f diag.Finding) bool { return f.Path != r.PolicyPath || f.Severity != diag.Error })
-	shown, _ := relocated(faults, shownFrom(root))
+	shown, _ := relocated(faults, load.ShownFrom(root))
 	report.Findings(a.stderr, report.StyleFor(a.stderr), shown, nil)
 	fmt.Fprintln(a.stderr, "agentlint: the policy must be mended first")
 	return nil, exitFindings

@@ -7,24 +7,12 @@ import (
 	"agentlint/internal/load"
 )
 
-// shownFrom returns a function that writes a root's paths from the current folder.
-func shownFrom(root string) func(string) string {
-	here, err := load.Absolute(".")
-	return func(name string) string {
-		full := filepath.Join(root, filepath.FromSlash(name))
-		if relative, relErr := filepath.Rel(here, full); err == nil && relErr == nil {
-			full = relative
-		}
-		return filepath.ToSlash(full)
-	}
-}
-
 // fromHere writes one path from the current folder.
 func fromHere(name string) string {
 	if !filepath.IsAbs(name) {
 		return name
 	}
-	return shownFrom(name)(".")
+	return load.ShownFrom(name)(".")
 }
 
 // relocated returns findings with their paths as show writes them, and a way back to each one's own.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"agentlint/internal/approval"
 	"agentlint/internal/forge"
@@ -84,7 +83,7 @@ func (c *course) awaitApproval(ctx context.Context, leg string, state forge.Stat
 // gateName returns the policy's name for the gate at a leg's approval, if it has one.
 func gateName(p *policy.Policy, leg string) string {
 	for _, name := range policy.Names(p.Gates) {
-		if gate := p.Gates[name]; gate.EnforcedBy == policy.Request && slices.Contains(p.LegsOf(gate), leg) {
+		if gate := p.Gates[name]; gate.EnforcedBy == policy.Request && gate.Binds(leg) {
 			return name
 		}
 	}

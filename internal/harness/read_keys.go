@@ -135,5 +135,5 @@ func YAMLText(name string) string {
 	if list, _ := source.ParseYAML(&source.File{Text: "[" + name + "]"}); len(list.Elements()) == 1 && list.Items[0].Str() == name {
 		return name
 	}
-	return string((&source.Node{Kind: source.String, Text: name}).JSON())
+	return Quoted(name)
 }

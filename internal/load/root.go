@@ -80,23 +80,21 @@ type checkout struct {
 }
 
 func findCheckout(root string) checkout {
-	for folder := range upward(root) {
-		if !holdsAny(folder, ".git") {
-			continue
-		}
-		c := checkout{top: folder, common: filepath.Join(folder, ".git")}
-		follow := func(from, file, prefix string) {
-			if text, err := readFile(file, source.MaxSize); err == nil {
-				if c.common = strings.TrimSpace(strings.TrimPrefix(text, prefix)); !filepath.IsAbs(c.common) {
-					c.common = filepath.Join(from, c.common)
-				}
+	top := GitTop(root)
+	if top == "" {
+		return checkout{}
+	}
+	c := checkout{top: top, common: filepath.Join(top, ".git")}
+	follow := func(from, file, prefix string) {
+		if text, err := readFile(file, source.MaxSize); err == nil {
+			if c.common = strings.TrimSpace(strings.TrimPrefix(text, prefix)); !filepath.IsAbs(c.common) {
+				c.common = filepath.Join(from, c.common)
 			}
 		}
-		follow(folder, c.common, "gitdir:")
-		follow(c.common, filepath.Join(c.common, "commondir"), "")
-		return c
 	}
-	return checkout{}
+	follow(top, c.common, "gitdir:")
+	follow(c.common, filepath.Join(c.common, "commondir"), "")
+	return c
 }
 
 func (c checkout) hasRemote() bool {
@@ -131,4 +129,26 @@ func (c checkout) rulesAbove(root string) *ignoreRules {
 		folder = filepath.Join(folder, step)
 	}
 	return rules
+}
+
+// ShownFrom returns a function that writes a root's paths from the current folder.
+func ShownFrom(root string) func(string) string {
+	here, err := Absolute(".")
+	return func(name string) string {
+		full := filepath.Join(root, filepath.FromSlash(name))
+		if relative, relErr := filepath.Rel(here, full); err == nil && relErr == nil {
+			full = relative
+		}
+		return filepath.ToSlash(full)
+	}
+}
+
+// GitTop returns the top of the git work tree that a folder is in, or nothing.
+func GitTop(folder string) string {
+	for above := range upward(folder) {
+		if holdsAny(above, ".git") {
+			return above
+		}
+	}
+	return ""
 }

@@ -12,10 +12,15 @@ func ParseSchedule(text string) (cron.Schedule, error) {
 	if strings.Contains(text, "=") {
 		return nil, errors.New("it cannot name a time zone")
 	}
-	// Sunday is also written as 7, which the parser does not take.
-	if fields := strings.Fields(text); len(fields) == 5 {
-		fields[4] = strings.ReplaceAll(strings.ReplaceAll(fields[4], "-7", "-6,0"), "7", "0")
-		text = strings.Join(fields, " ")
+	return cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse(SundayAsZero(text))
+}
+
+// SundayAsZero respells a schedule's 7 for Sunday, which neither the parser nor GitHub takes.
+func SundayAsZero(text string) string {
+	fields := strings.Fields(text)
+	if len(fields) != 5 {
+		return text
 	}
-	return cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse(text)
+	fields[4] = strings.NewReplacer("-7", "-6,0", "7", "0").Replace(fields[4])
+	return strings.Join(fields, " ")
 }

@@ -106,7 +106,7 @@ func (g *page) skills(p *Plan) {
 func (g *page) rules(p *Plan) {
 	var rules []string
 	for _, name := range policy.Names(p.Repo.Policy.Gates) {
-		if gate := p.Repo.Policy.Gates[name]; slices.Contains(p.Repo.Policy.LegsOf(gate), p.Leg) {
+		if gate := p.Repo.Policy.Gates[name]; gate.Binds(p.Leg) {
 			rules = append(rules, "- "+gate.Says)
 		}
 	}

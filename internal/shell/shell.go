@@ -99,3 +99,6 @@ func RefusesWithOne(text string) (offset int, found bool) {
 	})
 	return offset, found
 }
+
+// Quote writes text as one word that a shell takes as it is.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

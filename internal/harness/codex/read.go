@@ -168,7 +168,7 @@ func (Runtime) AgentKeys(want harness.Want) []harness.Key {
 	var keys []harness.Key
 	for _, key := range []harness.Key{{Name: "model", Value: want.Choice.Model}, {Name: "model_reasoning_effort", Value: want.Choice.Effort}} {
 		if key.Value != "" {
-			key.Value = string((&source.Node{Kind: source.String, Text: key.Value}).JSON())
+			key.Value = harness.Quoted(key.Value)
 			keys = append(keys, key)
 		}
 	}
